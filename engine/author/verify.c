@@ -7,7 +7,7 @@
 #include "engine/base/error.h"
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
-#include "engine/device/select.h"
+#include "engine/choice/choice.h"
 #include "engine/grade/lab.h"
 
 #include <inttypes.h>

@@ -3,8 +3,8 @@
 #include "engine/base/error.h"
 #include "engine/base/json.h"
 #include "engine/base/text.h"
+#include "engine/choice/choice.h"
 #include "engine/class/store.h"
-#include "engine/device/select.h"
 #include "engine/grade/grade.h"
 #include "engine/grade/lab.h"
 

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "engine/compile/program.h"
-#include "engine/device/model.h"
+#include "engine/hardware/model.h"
 #include "engine/report/finding.h"
 
 /* Lists end with NULL, and may be NULL themselves. */

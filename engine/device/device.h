@@ -3,8 +3,8 @@
 #pragma once
 
 #include "engine/compile/program.h"
-#include "engine/device/model.h"
 #include "engine/device/tensor_map.h"
+#include "engine/hardware/model.h"
 #include "engine/report/finding.h"
 #include "engine/report/profile.h"
 

@@ -2,9 +2,9 @@
 #include "engine/grade/session.h"
 
 #include "engine/base/error.h"
+#include "engine/choice/choice.h"
 #include "engine/compile/compile.h"
 #include "engine/confine/confine.h"
-#include "engine/device/select.h"
 #include "engine/gpu/gpu.h"
 #include "engine/grade/build.h"
 #include "engine/grade/checks.h"

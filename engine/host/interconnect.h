@@ -1,7 +1,7 @@
 /* How the GPUs of a simulated machine are wired to each other. Each also has PCIe to the host. */
 #pragma once
 
-#include "engine/device/model.h"
+#include "engine/hardware/model.h"
 
 #include <glib.h>
 

@@ -5,7 +5,7 @@
 #include "engine/report/report.h"
 
 #include "engine/compile/program.h"
-#include "engine/device/model.h"
+#include "engine/hardware/model.h"
 
 #include <signal.h>
 

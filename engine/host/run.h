@@ -3,7 +3,7 @@
  * is not confined. */
 #pragma once
 
-#include "engine/device/select.h"
+#include "engine/choice/choice.h"
 #include "engine/host/interconnect.h"
 #include "engine/report/report.h"
 #include "engine/sim/sim.h"

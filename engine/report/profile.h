@@ -3,7 +3,7 @@
 #pragma once
 
 #include "engine/base/dim3.h"
-#include "engine/device/occupancy.h"
+#include "engine/hardware/occupancy.h"
 #include "engine/report/counters.h"
 
 #include <glib.h>

@@ -1,6 +1,6 @@
 #include "engine/report/timeline.h"
 
-#include "engine/device/model.h"
+#include "engine/hardware/model.h"
 
 static const char *const kind_names[] = {"kernel", "library", "copy", "fill", "migration", NULL};
 static const char *const place_names[MAX_GPUS - PLACE_SWITCH + 1] = {

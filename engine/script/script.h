@@ -3,7 +3,7 @@
  * enter it only through script_protect. */
 #pragma once
 
-#include "engine/device/model.h"
+#include "engine/hardware/model.h"
 
 #include <glib.h>
 #include <lauxlib.h>

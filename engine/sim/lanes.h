@@ -3,7 +3,7 @@
  * their word undefined. A set of lanes is a mask whose bit n is lane n. */
 #pragma once
 
-#include "engine/device/model.h"
+#include "engine/hardware/model.h"
 
 #include <stdint.h>
 #include <string.h>

@@ -8,7 +8,7 @@
  *
  * With WARPBOOK_UPDATE=1 in the environment, the test rewrites the chapters.
  */
-#include "engine/device/model.h"
+#include "engine/hardware/model.h"
 #include "tests/support/test.h"
 
 #include <glob.h>

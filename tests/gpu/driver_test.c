@@ -1,9 +1,9 @@
 /* What needs no GPU: our declarations against the toolkit's, launch limits and --device. */
 #include "engine/base/error.h"
 #include "engine/base/scratch.h"
+#include "engine/choice/choice.h"
 #include "engine/compile/compile.h"
 #include "engine/device/launch.h"
-#include "engine/device/select.h"
 #include "engine/gpu/driver.h"
 #include "engine/gpu/gpu.h"
 #include "tests/support/test.h"

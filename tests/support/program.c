@@ -1,7 +1,7 @@
 #include "tests/support/program.h"
 
 #include "engine/base/text.h"
-#include "engine/device/select.h"
+#include "engine/choice/choice.h"
 #include "engine/sim/sim.h"
 #include "tests/support/test.h"
 

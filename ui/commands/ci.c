@@ -1,6 +1,6 @@
 /* warpbook ci: the files that make a CI service or a course system check labs. */
+#include "engine/choice/choice.h"
 #include "engine/ci/kit.h"
-#include "engine/device/select.h"
 #include "ui/commands/command.h"
 
 static char *out, *from, **lab_lists;

@@ -1,7 +1,7 @@
 /* Shell completion. Each shell's script (ui/manual) passes the words typed so far back to this
  * command, which answers from the table of commands, the course and the table of GPU models. */
 #include "engine/base/error.h"
-#include "engine/device/model.h"
+#include "engine/hardware/model.h"
 #include "ui/commands/command.h"
 #include "ui/doctor/examine.h"
 #include "ui/manual/files.h"

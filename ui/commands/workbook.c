@@ -1,5 +1,5 @@
 /* warpbook, with no command: the workbook. */
-#include "engine/device/select.h"
+#include "engine/choice/choice.h"
 #include "ui/commands/command.h"
 #include "ui/workbook/app.h"
 

@@ -1,7 +1,7 @@
 #include "ui/markdown/calculator.h"
 
 #include "engine/base/error.h"
-#include "engine/device/occupancy.h"
+#include "engine/hardware/occupancy.h"
 #include "engine/script/script.h"
 #include "ui/markdown/question.h"
 

@@ -1,5 +1,5 @@
 /* Checks run in the background, and their reports point at lines of the source as it was then. */
-#include "engine/device/select.h"
+#include "engine/choice/choice.h"
 #include "ui/editor/diff.h"
 #include "ui/workbook/lab.h"
 

@@ -1,6 +1,6 @@
 #include "engine/sim/tensor/fragment.h"
 
-#include "engine/device/model.h"
+#include "engine/hardware/model.h"
 
 enum { SQUARE_LINES = 8, LANES_PER_LINE = 4, TALL_LINES = 16 };
 

@@ -1,4 +1,4 @@
-#include "engine/device/occupancy.h"
+#include "engine/hardware/occupancy.h"
 
 #include "engine/base/numbers.h"
 

@@ -1,4 +1,4 @@
-#include "engine/device/model.h"
+#include "engine/hardware/model.h"
 
 #include <glib.h>
 

@@ -1,7 +1,7 @@
 /* What `--device auto|gpu|sim|sim:MODEL[xN]` asks for. */
 #pragma once
 
-#include "engine/device/model.h"
+#include "engine/hardware/model.h"
 
 #include <glib.h>
 

@@ -1,7 +1,7 @@
 /* How many blocks of a kernel fit on one SM, and which resource decides it. */
 #pragma once
 
-#include "engine/device/model.h"
+#include "engine/hardware/model.h"
 
 typedef enum { LIMIT_WARPS, LIMIT_REGISTERS, LIMIT_SHARED, LIMIT_BLOCKS, LIMIT_COUNT } Limit;
 

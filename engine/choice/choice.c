@@ -1,4 +1,4 @@
-#include "engine/device/select.h"
+#include "engine/choice/choice.h"
 
 #include "engine/base/error.h"
 #include "engine/gpu/gpu.h"
