@@ -1,11 +1,10 @@
-/* The worker and its parent. The worker writes lines to a pipe: "P FRACTION STAGE" as it goes, then
- * "R" and the report as JSON. Its time limit is an alarm that each line of progress winds up again,
- * so however it ends, the parent sees the pipe close. */
+/* The parent's side of a job: it starts the worker, and reads what that sends. */
 #include "engine/grade/grade.h"
+#include "engine/grade/trial/session.h"
+#include "engine/grade/worker/worker.h"
 
 #include "engine/base/error.h"
 #include "engine/base/scratch.h"
-#include "engine/grade/session.h"
 #include "engine/report/json.h"
 
 #include <errno.h>
@@ -14,12 +13,10 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { DEFAULT_TIME_LIMIT = 90, WORKER_PIPE = 3 };
-#define WORKER_LOG "worker.log"
+enum { DEFAULT_TIME_LIMIT = 90 };
 
 struct GradeJob {
     pid_t worker; /* 0 once it has gone */
@@ -37,51 +34,6 @@ uint64_t grade_random_seed(void)
     return (uint64_t)g_random_int_range(1, 1000 * 1000);
 }
 
-/* The worker's side. */
-
-static void send_progress(void *context, const GradeProgress *progress)
-{
-    const GradeJob *job = context;
-    alarm(job->time_limit);
-    dprintf(WORKER_PIPE, "P %.3f %.*s\n", progress->fraction, (int)strcspn(progress->stage, "\n"),
-            progress->stage);
-}
-
-/* Leaves it no terminal, no other job's pipe, and none of the parent's handlers. */
-static void cut_loose(const GradeJob *job, int pipe, pid_t parent)
-{
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (getppid() != parent)
-        _exit(ERROR_UNAVAILABLE);
-    setpgid(0, 0);
-    for (int number = 1; number <= SIGSYS; number++)
-        (void)signal(number, SIG_DFL);
-    sigset_t none;
-    sigemptyset(&none);
-    sigprocmask(SIG_SETMASK, &none, NULL);
-
-    g_autofree char *log = g_build_filename(job->scratch, WORKER_LOG, NULL);
-    dup2(pipe, WORKER_PIPE);
-    fcntl(WORKER_PIPE, F_SETFD, FD_CLOEXEC);
-    dup2(open("/dev/null", O_RDWR), STDIN_FILENO);
-    dup2(STDIN_FILENO, STDOUT_FILENO);
-    dup2(open(log, O_WRONLY | O_CREAT, 0600), STDERR_FILENO);
-    closefrom(WORKER_PIPE + 1);
-    /* Its temporary files then go with the job's folder, even if it is killed. */
-    g_setenv("TMPDIR", job->scratch, TRUE);
-}
-
-G_GNUC_NORETURN static void work(GradeJob *job, const GradeRequest *request)
-{
-    alarm(job->time_limit);
-    Report *report = session_grade(request, job->scratch, send_progress, job);
-    alarm(0);
-    dprintf(WORKER_PIPE, "R %s", report_to_json(report, JSON_COMPLETE));
-    _exit(0);
-}
-
-/* The parent's side. */
-
 static bool start_worker(GradeJob *job, const GradeRequest *request, int pipe, GError **error)
 {
     job->scratch = scratch_new(error);
@@ -91,10 +43,8 @@ static bool start_worker(GradeJob *job, const GradeRequest *request, int pipe, G
     pid_t parent = getpid(), worker = fork();
     if (worker < 0)
         return error_set(error, ERROR_UNAVAILABLE, "cannot start a worker: %s", g_strerror(errno));
-    if (worker == 0) {
-        cut_loose(job, pipe, parent);
-        work(job, request);
-    }
+    if (worker == 0)
+        worker_run((WorkerSetup){parent, pipe, job->time_limit, job->scratch}, request);
     job->worker = worker;
     return true;
 }

@@ -1,20 +1,6 @@
 #include "engine/grade/lab.h"
-
-#include "engine/grade/spec.h"
-
-double spec_points(const LabSpec *spec)
-{
-    if (spec->points >= 0)
-        return spec->points;
-    double points = 0;
-    for (guint i = 0; i < spec->graded_cases; i++)
-        points += ((CaseSpec *)spec->cases->pdata[i])->points;
-    for (guint i = 0; i < spec->checks->len; i++) {
-        const CheckSpec *check = spec->checks->pdata[i];
-        points += check->kind == CHECK_BUDGET ? check->points : 0;
-    }
-    return points;
-}
+#include "engine/grade/lua/library.h"
+#include "engine/grade/spec/spec.h"
 
 /* A word that a script may give to `ensure`: any string in it that is not a hint's `when`. */
 static void add_own_words(GStrvBuilder *words, const char *script)
@@ -46,7 +32,7 @@ static GStrv possible_diagnoses(lua_State *lua, const LabSpec *spec)
 
 LabInfo *lab_info_load(const Lab *lab, GError **error)
 {
-    lua_State *lua = spec_open_lua(lab, NULL);
+    lua_State *lua = library_open(lab, NULL);
     LabSpec *spec = spec_load(lua, lab, error);
     LabInfo *info = spec ? g_new(LabInfo, 1) : NULL;
     if (info)
@@ -66,4 +52,25 @@ void lab_info_free(LabInfo *info)
     g_ptr_array_unref(info->hints);
     g_strfreev(info->diagnoses);
     g_free(info);
+}
+
+static bool holds(const GPtrArray *strings, const char *string)
+{
+    return strings &&
+           g_ptr_array_find_with_equal_func((GPtrArray *)strings, string, g_str_equal, NULL);
+}
+
+const Hint *lab_next_hint(const LabInfo *info, const GPtrArray *diagnoses, const GPtrArray *shown)
+{
+    const Hint *general = NULL;
+    for (guint i = 0; i < info->hints->len; i++) {
+        const Hint *hint = info->hints->pdata[i];
+        if (holds(shown, hint->key))
+            continue;
+        if (hint->when && holds(diagnoses, hint->when))
+            return hint;
+        if (!hint->when && !general)
+            general = hint;
+    }
+    return general;
 }

@@ -3,12 +3,7 @@
 #pragma once
 
 #include "engine/course/course.h"
-
-typedef struct {
-    char *key;  /* names the hint in a workspace */
-    char *when; /* the diagnosis that it answers; NULL for a general hint */
-    char *text; /* Markdown */
-} Hint;
+#include "engine/grade/spec/hint.h"
 
 typedef struct {
     bool is_program;  /* the learner writes host code too */

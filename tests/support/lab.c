@@ -1,6 +1,6 @@
 #include "tests/support/lab.h"
+#include "engine/grade/worker/grading.h"
 
-#include "engine/grade/session.h"
 #include "engine/report/text.h"
 #include "tests/support/folder.h"
 

@@ -1,7 +1,7 @@
 /* Turns the reports into content/gains.md and into the sentences that a passed check shows. */
 #include "engine/base/error.h"
 #include "engine/base/text.h"
-#include "engine/grade/checks.h"
+#include "engine/grade/worker/checks.h"
 #include "engine/report/figures.h"
 #include "tests/bench/labs/variant.h"
 

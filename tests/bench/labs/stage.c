@@ -3,7 +3,9 @@
  * each takes it for itself before it times anything. */
 #include "engine/base/scratch.h"
 #include "engine/base/text.h"
-#include "engine/grade/judge.h"
+#include "engine/grade/judge/figure.h"
+#include "engine/grade/lua/library.h"
+#include "engine/grade/worker/grading.h"
 #include "engine/report/json.h"
 #include "engine/sim/sim.h"
 #include "tests/bench/labs/variant.h"
@@ -81,7 +83,7 @@ static Report *model(GradeRequest request, const char *scratch)
                        .full_size = true,
                        .scratch = scratch};
     session_open_builds(&session);
-    session.lua = spec_open_lua(request.lab, &session);
+    session.lua = library_open(request.lab, &session);
     session.spec = spec_load(session.lua, request.lab, NULL);
     /* The limit for one block stays, and stops a variant that leaves everything to one thread. */
     session.spec->instruction_limit = SIM_DEFAULT_INSTRUCTION_LIMIT;

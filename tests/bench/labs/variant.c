@@ -1,7 +1,7 @@
 #include "tests/bench/labs/variant.h"
+#include "engine/grade/lua/library.h"
 
 #include "engine/base/paths.h"
-#include "engine/grade/spec.h"
 
 #include <string.h>
 
@@ -49,7 +49,7 @@ GPtrArray *variants_list(const Course *course)
     for (guint i = 0; i < course->labs->len; i++) {
         const Lab *lab = course->labs->pdata[i];
         g_autoptr(GError) error = NULL;
-        lua_State *lua = spec_open_lua(lab, NULL);
+        lua_State *lua = library_open(lab, NULL);
         LabSpec *spec = spec_load(lua, lab, &error);
         if (!spec)
             g_error("%s", error->message);

@@ -1,0 +1,128 @@
+/* The Lua functions expect and ensure, and the tolerance that a result is allowed. */
+#include "engine/grade/lua/expect.h"
+#include "engine/grade/trial/trial.h"
+
+#include <math.h>
+
+static const Field option_fields[] = {
+    {"terms", IS_NUMBER}, {"precision", IS_STRING}, {"scale", IS_NUMBER}, {"rel", IS_NUMBER},
+    {"abs", IS_NUMBER},   {"exact", IS_BOOLEAN},    {"name", IS_STRING},  {0},
+};
+
+enum { GOT = 1, WANT, OPTIONS };
+
+/* Of the finite elements. */
+static double root_mean_square(const Array *array)
+{
+    double sum = 0, chunk[ARRAY_CHUNK];
+    for (size_t first = 0; first < array_size(array); first += ARRAY_CHUNK)
+        for (size_t i = 0, count = array_load(array, first, chunk); i < count; i++)
+            sum += isfinite(chunk[i]) ? chunk[i] * chunk[i] : 0;
+    return sqrt(sum / (double)array_size(array));
+}
+
+/* Rounding errors of a sum wander, so they grow with the root of its length whatever its order.
+ * The absolute part serves elements that happen to cancel to nearly zero. */
+static Tolerance read_tolerance(lua_State *lua, ElementType type, double typical)
+{
+    enum { EPSILONS = 4 };
+    if (script_flag(lua, OPTIONS, "exact"))
+        return (Tolerance){0};
+    if (lua_getfield(lua, OPTIONS, "precision") != LUA_TNIL)
+        type = array_check_type(lua, -1);
+    double terms = script_number(lua, OPTIONS, "terms", 1), relative = 0;
+    luaL_argcheck(lua, terms >= 1, OPTIONS, "terms must be at least 1");
+    if (element_is_float(type)) {
+        double of_sums = element_epsilon(type == ELEMENT_F64 ? ELEMENT_F64 : ELEMENT_F32);
+        relative = EPSILONS * (element_epsilon(type) + of_sums * sqrt(terms - 1));
+    }
+    relative = script_number(lua, OPTIONS, "rel", relative);
+    double scale = script_number(lua, OPTIONS, "scale", typical);
+    return (Tolerance){.absolute = script_number(lua, OPTIONS, "abs", relative * scale),
+                       .relative = relative};
+}
+
+/* Replaces a number with an array of one element. */
+static Array *check_operand(lua_State *lua, int index, ElementType type)
+{
+    if (lua_type(lua, index) == LUA_TNUMBER) {
+        array_set(array_push(lua, type, (Shape){1, 1, false}), 0, lua_tonumber(lua, index));
+        lua_replace(lua, index);
+    }
+    return array_check(lua, index);
+}
+
+static void require_met(lua_State *lua, const Expectation *expectation,
+                        const Comparison *comparison)
+{
+    if (comparison->want_has_nan)
+        script_error(lua, NULL, "the expected values hold NaN, so nothing could pass");
+    if (comparison->wrong == 0)
+        return;
+    Trial *trial = trial_current(lua, "expect");
+    if (!trial->wrong)
+        trial->wrong = compare_map(expectation, comparison);
+    trial_fail(lua, comparison->unwritten == comparison->wrong ? "unwritten" : "wrong-output", "%s",
+               script_push_owned(lua, compare_describe(expectation, comparison)));
+}
+
+void expectation_require(lua_State *lua, const Expectation *expectation)
+{
+    Comparison comparison = compare(expectation);
+    require_met(lua, expectation, &comparison);
+}
+
+static int expect(lua_State *lua)
+{
+    enum { ENOUGH_TO_JUDGE_ZEROS = 16 };
+    Trial *trial = trial_current(lua, "expect");
+    trial->has_checked = true;
+    lua_settop(lua, OPTIONS);
+    if (lua_isnil(lua, OPTIONS)) {
+        lua_newtable(lua);
+        lua_replace(lua, OPTIONS);
+    }
+    script_check_fields(lua, OPTIONS, "expect's options", option_fields);
+    /* A number that the script took from an output is presumed to have come from floats. */
+    ElementType precision =
+        lua_isinteger(lua, GOT) && lua_isinteger(lua, WANT) ? ELEMENT_I64 : ELEMENT_F32;
+    precision = array_test(lua, GOT) ? array_check(lua, GOT)->type : precision;
+    Array *got = check_operand(lua, GOT, ELEMENT_F64);
+    const Array *want = check_operand(lua, WANT, ELEMENT_F64);
+    if (array_size(want) != array_size(got) && array_size(want) != 1)
+        script_error(lua, NULL, "expect compares %zu elements with %zu", array_size(got),
+                     array_size(want));
+    if (got == want)
+        script_error(lua, NULL, "expect compares an array with itself");
+    if (script_has(lua, OPTIONS, "name"))
+        g_strlcpy(got->name, script_string(lua, OPTIONS, "name", NULL), sizeof got->name);
+
+    double typical = root_mean_square(want);
+    Expectation expectation = {got, want, read_tolerance(lua, precision, typical)};
+    Comparison comparison = compare(&expectation);
+    if (comparison.zero_would_fail == 0 && typical > 0 && array_size(want) >= ENOUGH_TO_JUDGE_ZEROS)
+        script_error(lua, NULL, "this tolerance is so loose that an output of zeros would pass");
+    require_met(lua, &expectation, &comparison);
+    if (trial->timed && !trial->in_baseline) {
+        trial_anchor(lua, GOT);
+        trial_anchor(lua, WANT);
+        g_array_append_val(trial->expectations, expectation);
+    }
+    return 0;
+}
+
+static int ensure(lua_State *lua)
+{
+    trial_current(lua, "ensure")->has_checked = true;
+    const char *message = luaL_checkstring(lua, 2);
+    const char *diagnosis = luaL_optstring(lua, 3, "wrong-output");
+    if (!lua_toboolean(lua, 1))
+        trial_fail(lua, diagnosis, "%s", message);
+    return 0;
+}
+
+void expect_add_functions(lua_State *lua)
+{
+    static const luaL_Reg functions[] = {{"expect", expect}, {"ensure", ensure}, {0}};
+    luaL_setfuncs(lua, functions, 0);
+}

@@ -1,0 +1,57 @@
+/* A lab.lua once it has been run and its table checked. Lua values are registry references. */
+#pragma once
+
+#include "engine/course/course.h"
+#include "engine/grade/spec/case.h"
+#include "engine/grade/spec/hint.h"
+#include "engine/grade/spec/signature.h"
+#include "engine/report/report.h"
+#include "engine/script/script.h"
+
+/* A budget or a speed check. */
+typedef struct {
+    int table;
+    CheckKind kind;
+    char *name, *id;
+    double points;
+    bool has_baseline;
+    const CaseSpec *subject; /* the case that it runs */
+} CheckSpec;
+
+typedef struct {
+    char *name;
+    int64_t fallback; /* CONSTANT_UNDEFINED when the learner must define it */
+    int64_t min, max, multiple_of;
+} ConstantSpec;
+
+#define CONSTANT_UNDEFINED INT64_MIN
+
+typedef struct {
+    int table; /* what lab.lua returned */
+    bool is_program;
+    GPtrArray *signatures; /* Signature, of the kernels or of the host functions */
+    GPtrArray *cases;      /* CaseSpec: the graded ones, then those that only checks use */
+    guint graded_cases;
+    GPtrArray *checks;    /* CheckSpec: budgets, then speed checks */
+    GPtrArray *constants; /* ConstantSpec */
+    GPtrArray *hints;     /* Hint */
+    double points;        /* negative when the checks' points are to be summed */
+
+    int capability; /* times ten; 0 for any */
+    bool capability_exact;
+    const GpuModel *model;
+    int gpu_count;
+    bool simulator_only;
+    uint64_t instruction_limit, block_instruction_limit;
+} LabSpec;
+
+/* Runs the lab's lab.lua and hidden.lua. */
+LabSpec *spec_load(lua_State *lua, const Lab *lab, GError **error);
+void spec_free(LabSpec *spec);
+
+/* What the lab is worth on the simulator. */
+double spec_points(const LabSpec *spec);
+bool spec_supports(const LabSpec *spec, int capability);
+
+/* The signature called `name`, or the only one for NULL. Raises a Lua error if there is none. */
+const Signature *spec_find_signature(lua_State *lua, const LabSpec *spec, const char *name);

@@ -1,0 +1,140 @@
+#include "engine/grade/trial/compare.h"
+
+#include "engine/base/numbers.h"
+#include "engine/report/figures.h"
+
+#include <math.h>
+
+static double allowance(Tolerance tolerance, double want)
+{
+    return tolerance.absolute + tolerance.relative * fabs(want);
+}
+
+/* Asks whether it is close, not whether it is far, so that NaN fails. */
+static bool is_close(double got, double want, Tolerance tolerance)
+{
+    return got == want || (isfinite(want) && fabs(got - want) <= allowance(tolerance, want));
+}
+
+static double wanted_at(const Expectation *expectation, size_t index)
+{
+    return array_get(expectation->want, array_size(expectation->want) == 1 ? 0 : index);
+}
+
+static size_t load_pair(const Expectation *expectation, size_t first, double *got, double *want)
+{
+    size_t count = array_load(expectation->got, first, got);
+    if (array_size(expectation->want) > 1)
+        return array_load(expectation->want, first, want);
+    double only = wanted_at(expectation, 0);
+    for (size_t i = 0; i < count; i++)
+        want[i] = only;
+    return count;
+}
+
+static bool is_unwritten(const Expectation *expectation, size_t index)
+{
+    return expectation->got->role != ROLE_INOUT && array_is_poisoned_at(expectation->got, index);
+}
+
+Comparison compare(const Expectation *expectation)
+{
+    Comparison result = {0};
+    double got[ARRAY_CHUNK], want[ARRAY_CHUNK];
+    for (size_t first = 0; first < array_size(expectation->got); first += ARRAY_CHUNK) {
+        for (size_t i = 0, count = load_pair(expectation, first, got, want); i < count; i++) {
+            result.zero_would_fail += !is_close(0, want[i], expectation->tolerance);
+            if (is_close(got[i], want[i], expectation->tolerance))
+                continue;
+            result.want_has_nan |= isnan(want[i]);
+            bool unwritten = is_unwritten(expectation, first + i);
+            if (result.wrong == 0 || (!unwritten && result.wrong == result.unwritten))
+                result.first = first + i;
+            result.wrong++;
+            result.unwritten += unwritten;
+        }
+    }
+    return result;
+}
+
+/* As few digits as tell the two apart. */
+static int digits_needed(double got, double want)
+{
+    double gap = fabs(got - want) / fmax(fabs(got), fabs(want));
+    return gap > 0 && gap < 1e-4 ? (int)fmin(17, 2 - floor(log10(gap))) : 6;
+}
+
+char *compare_describe(const Expectation *expectation, const Comparison *comparison)
+{
+    const Array *array = expectation->got;
+    size_t size = array_size(array);
+    double got = array_get(array, comparison->first),
+           want = wanted_at(expectation, comparison->first);
+    int digits = element_is_float(array->type) ? digits_needed(got, want) : 17;
+    g_autofree char *name = array_element_name(array, comparison->first);
+    GString *text = g_string_new(name);
+    if (comparison->unwritten == comparison->wrong) {
+        g_string_append_printf(text, " was never written; expected %.*g.", digits, want);
+    } else {
+        double tolerance = allowance(expectation->tolerance, want);
+        g_string_append_printf(text, " is %.*g; expected %.*g", digits, isnan(got) ? NAN : got,
+                               digits, want);
+        g_string_append_printf(text, tolerance > 0 ? " within %.2g." : " exactly.", tolerance);
+    }
+    uint64_t written_wrong = comparison->wrong - comparison->unwritten;
+    if (size > 1 && written_wrong > 0)
+        g_string_append_printf(text, " Wrong: %s of %s elements.",
+                               spell_number((double)written_wrong).text,
+                               spell_number((double)size).text);
+    if (size > 1 && comparison->unwritten > 0)
+        g_string_append_printf(text, " Never written: %s of %s elements.",
+                               spell_number((double)comparison->unwritten).text,
+                               spell_number((double)size).text);
+    return g_string_free(text, FALSE);
+}
+
+enum { SEEN_RIGHT = 1, SEEN_WRONG = 2, SEEN_UNWRITTEN = 4 };
+
+static char cell_symbol(uint8_t seen)
+{
+    if (seen & SEEN_WRONG)
+        return seen & SEEN_RIGHT ? 'x' : 'X';
+    if (seen & SEEN_UNWRITTEN)
+        return seen & SEEN_RIGHT ? 'u' : 'U';
+    return '.';
+}
+
+WrongMap *compare_map(const Expectation *expectation, const Comparison *comparison)
+{
+    enum { CELLS = WRONG_MAP_ROWS * WRONG_MAP_COLUMNS };
+    Shape shape = expectation->got->shape;
+    WrongMap map = {
+        .name = g_strdup(expectation->got->name),
+        .rows = shape.rows,
+        .columns = shape.cols,
+        .cell_rows = divide_up(shape.rows, WRONG_MAP_ROWS),
+        .cell_columns = divide_up(shape.cols, shape.rows > 1 ? WRONG_MAP_COLUMNS : CELLS),
+        .wrong = comparison->wrong,
+        .unwritten = comparison->unwritten,
+    };
+    size_t width = divide_up(shape.cols, map.cell_columns);
+    uint8_t seen[CELLS] = {0};
+    double got[ARRAY_CHUNK], want[ARRAY_CHUNK];
+    for (size_t first = 0; first < array_size(expectation->got); first += ARRAY_CHUNK) {
+        for (size_t i = 0, count = load_pair(expectation, first, got, want); i < count; i++) {
+            size_t row = (first + i) / shape.cols, col = (first + i) % shape.cols;
+            seen[row / map.cell_rows * width + col / map.cell_columns] |=
+                is_close(got[i], want[i], expectation->tolerance) ? SEEN_RIGHT
+                : is_unwritten(expectation, first + i)            ? SEEN_UNWRITTEN
+                                                                  : SEEN_WRONG;
+        }
+    }
+    GString *cells = g_string_new(NULL);
+    for (size_t cell = 0; cell < divide_up(shape.rows, map.cell_rows) * width; cell++) {
+        g_string_append_c(cells, cell_symbol(seen[cell]));
+        if ((cell + 1) % width == 0)
+            g_string_append_c(cells, '\n');
+    }
+    map.cells = g_string_free(cells, FALSE);
+    return g_memdup2(&map, sizeof map);
+}

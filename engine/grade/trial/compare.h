@@ -1,0 +1,27 @@
+/* Compares an output with what was expected of it. */
+#pragma once
+
+#include "engine/array/array.h"
+#include "engine/report/report.h"
+
+typedef struct {
+    double absolute, relative;
+} Tolerance;
+
+typedef struct {
+    const Array *got, *want; /* of equal size, unless `want` has one element */
+    Tolerance tolerance;
+} Expectation;
+
+typedef struct {
+    uint64_t wrong, unwritten;
+    uint64_t first; /* the first wrong element; one that was written, if there is any */
+    uint64_t zero_would_fail;
+    bool want_has_nan;
+} Comparison;
+
+Comparison compare(const Expectation *expectation);
+
+/* What is wrong and where, with the value, the expected value and the tolerance. */
+char *compare_describe(const Expectation *expectation, const Comparison *comparison);
+WrongMap *compare_map(const Expectation *expectation, const Comparison *comparison);

@@ -1,0 +1,30 @@
+/* What is to be graded, and how far that has come. */
+#pragma once
+
+#include "engine/course/course.h"
+
+#include <stdint.h>
+
+/* `lab verify` spoils the solution's work, to prove that the lab notices. */
+typedef enum { SPOIL_NONE, SPOIL_SKIP_LAUNCHES, SPOIL_ZERO_OUTPUTS } Spoil;
+
+/* A zero in any member after `file` means its default. Nothing here need outlive grade_start. */
+typedef struct {
+    const Lab *lab;
+    const char *file;      /* the path of the learner's file */
+    const char *source;    /* its text; default: read from `file` */
+    const char *device;    /* as for --device; default: "auto" */
+    uint64_t seed;         /* at most GRADE_MAX_SEED; zero is a seed like any other */
+    bool traced;           /* keep traces and each line's PTX, for pictures */
+    int threads;           /* for the simulator; default: every core */
+    int time_limit;        /* seconds without progress before the worker is killed */
+    bool fail_fast;        /* skip whatever follows the first failed check */
+    bool show_hidden;      /* report hidden cases in full, for an instructor */
+    const char *gpu_turns; /* a folder; jobs that share it use each GPU one at a time */
+    Spoil spoil;
+} GradeRequest;
+
+typedef struct {
+    char stage[96];  /* such as "Compiling" or "n = 1000" */
+    double fraction; /* of the whole check, from 0 to 1 */
+} GradeProgress;

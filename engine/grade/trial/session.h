@@ -1,0 +1,40 @@
+/* A session grades one file: it holds the lab's script, the report, and what has been compiled. */
+#pragma once
+
+#include "engine/device/device.h"
+#include "engine/grade/spec/spec.h"
+#include "engine/grade/trial/request.h"
+
+typedef struct Trial Trial;
+typedef void ProgressHandler(void *context, const GradeProgress *progress);
+
+typedef struct {
+    const GradeRequest *request; /* with `source` filled in */
+    Report *report;
+    lua_State *lua;
+    LabSpec *spec;
+
+    const GpuModel *model; /* simulated, unless a case names its own */
+    int gpu_count;
+    Device *gpu;    /* NULL until the checks on a real GPU begin */
+    bool full_size; /* cases have a GPU's sizes, so scripts get more memory and time */
+
+    GHashTable *builds;   /* "file:capability" to Build */
+    GHashTable *programs; /* "function-capability" to HostProgram */
+    const char *scratch;  /* a folder for this session alone, deleted when the worker ends */
+    Trial *trial;         /* the one that is running, or NULL */
+
+    ProgressHandler *on_progress;
+    void *progress_context;
+    GradeProgress progress;
+} Session;
+
+/* A report with what the request alone decides. */
+Report *session_new_report(const GradeRequest *request);
+
+/* Gives the session empty tables of builds and programs, and frees them. */
+void session_open_builds(Session *session);
+void session_close_builds(Session *session);
+
+/* Tells whoever waits that work goes on. Call it every few seconds; NULL keeps the stage. */
+void session_progress(Session *session, const char *stage);

@@ -1,0 +1,70 @@
+#include "engine/grade/trial/subject.h"
+
+#include "engine/base/error.h"
+#include "engine/base/text.h"
+
+static Build *compile_file(Trial *trial, const char *file, GError **error)
+{
+    const GradeRequest *grading = trial->session->request;
+    const GPtrArray *constants = trial->session->spec->constants;
+    g_autofree char *path = file ? lab_file(grading->lab, file) : g_strdup(grading->file);
+    g_autofree char *text = file ? text_read(path, error) : g_strdup(grading->source);
+    if (!text)
+        return NULL;
+    g_autoptr(Findings) ignored = findings_new();
+    CompileRequest request = {
+        .path = path, .text = text, .model = &trial->model, .trusted = file != NULL};
+    return build_new(&request, constants, file ? ignored : trial->findings, error);
+}
+
+const Build *subject_build(lua_State *lua, const char *file)
+{
+    Trial *trial = trial_in_view(lua, "launch");
+    Session *session = trial->session;
+    script_pause_clock(lua);
+    file = file ? file : trial->subject;
+    const char *key = lua_pushfstring(lua, "%s:%d", file ? file : "", trial->model.capability);
+    Build *build = g_hash_table_lookup(session->builds, key);
+    if (!build) {
+        GError *error = NULL;
+        GradeProgress before = session->progress;
+        session_progress(session, "Compiling");
+        build = compile_file(trial, file, &error);
+        if (!build && file && error->code == ERROR_LEARNER)
+            error->code = ERROR_USAGE;
+        if (!build && error->code == ERROR_LEARNER && !findings_have_error(trial->findings)) {
+            char *message = g_strdup(error->message);
+            g_error_free(error);
+            subject_refuse(lua, 0, message, NULL);
+        }
+        if (!build)
+            trial_abort(lua, error);
+        g_hash_table_insert(session->builds, g_strdup(key), build);
+        session_progress(session, before.stage);
+    }
+    lua_pop(lua, 1);
+    return build;
+}
+
+DeviceModule *subject_load(lua_State *lua, const Build *build)
+{
+    Trial *trial = trial_current(lua, "launch");
+    DeviceModule *module = g_hash_table_lookup(trial->modules, build->program);
+    GError *error = NULL;
+    if (!module && !(module = trial->device->load(trial->device, build->program, &error)))
+        trial_abort(lua, error);
+    g_hash_table_insert(trial->modules, build->program, module);
+    return module;
+}
+
+void subject_refuse(lua_State *lua, int line, char *message, char *advice)
+{
+    Trial *trial = trial_in_view(lua, "launch");
+    findings_add(trial->findings, &(Finding){.kind = FINDING_COMPILE,
+                                             .file = trial->session->report->file,
+                                             .line = line,
+                                             .message = message,
+                                             .advice = advice});
+    g_free(advice);
+    trial_fail(lua, "signature", "%s", script_push_owned(lua, message));
+}

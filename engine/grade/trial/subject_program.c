@@ -1,0 +1,74 @@
+/* Builds the learner's program once for each function and GPU generation, and checks that the
+ * function takes what the lab passes. */
+#include "engine/grade/trial/subject_program.h"
+#include "engine/grade/trial/subject.h"
+
+#include "engine/base/error.h"
+
+#include <glib/gstdio.h>
+
+static HostProgram *build(Trial *trial, const Signature *signature, const char *key, GError **error)
+{
+    const Session *session = trial->session;
+    g_autofree char *folder = g_build_filename(session->scratch, key, NULL);
+    g_mkdir(folder, 0700);
+    HostBuildRequest request = {.source = {.path = session->request->file,
+                                           .text = session->request->source,
+                                           .model = &trial->model},
+                                .folder = folder,
+                                .entry = signature->name};
+    return host_build(&request, trial->findings, error);
+}
+
+static bool same_passing(const Parameter *wanted, const Parameter *declared)
+{
+    if (wanted->pointer_depth != declared->pointer_depth || wanted->passing != declared->passing)
+        return false;
+    if (!wanted->is_arithmetic || !declared->is_arithmetic || wanted->element == declared->element)
+        return true;
+    return !element_is_float(wanted->element) && !element_is_float(declared->element) &&
+           element_bytes(wanted->element) == element_bytes(declared->element);
+}
+
+/* `types` is as the demangler gives it: "(float const*, int)". */
+static bool takes(const char *types, const Signature *wanted)
+{
+    g_autoptr(GString) text = g_string_new(types);
+    g_string_replace(text, ",", " p,", 0);
+    if (!g_str_equal(types, "()"))
+        g_string_replace(text, ")", " p)", 0);
+    g_autoptr(Signature) declared = signature_parse(g_string_prepend(text, "f")->str, NULL);
+    bool same = declared && declared->count == wanted->count;
+    for (int i = 0; same && i < wanted->count; i++)
+        same = same_passing(&wanted->parameters[i], &declared->parameters[i]);
+    return same;
+}
+
+const HostProgram *subject_program(lua_State *lua, const Signature *signature)
+{
+    Trial *trial = trial_current(lua, "call");
+    Session *session = trial->session;
+    const char *key = lua_pushfstring(lua, "%s-%d", signature->name, trial->model.capability);
+    HostProgram *program = g_hash_table_lookup(session->programs, key);
+    if (!program) {
+        GError *error = NULL;
+        GradeProgress before = session->progress;
+        session_progress(session, "Compiling");
+        program = build(trial, signature, key, &error);
+        if (!program)
+            trial_abort(lua, error);
+        g_hash_table_insert(session->programs, g_strdup(key), program);
+        session_progress(session, before.stage);
+    }
+    lua_pop(lua, 1);
+    if (program->has_entry &&
+        (!program->entry_parameters || takes(program->entry_parameters, signature)))
+        return program;
+    char *problem = program->has_entry
+                        ? g_strdup_printf("Your %s takes %s, which is not what the lab passes.",
+                                          signature->name, program->entry_parameters)
+                        : g_strdup_printf("The lab needs one host function named %s, outside any "
+                                          "namespace, and neither static nor inline.",
+                                          signature->name);
+    subject_refuse(lua, 0, problem, g_strdup_printf("The lab calls: void %s", signature->text));
+}

@@ -1,0 +1,277 @@
+/* One call of a lab's `run`. A failure is noted on the trial and then raised as a Lua error, so a
+ * script that catches the error still fails. */
+#include "engine/grade/trial/trial.h"
+#include "engine/base/error.h"
+#include "engine/base/random.h"
+#include "engine/gpu/timing.h"
+#include "engine/grade/trial/compare.h"
+#include "engine/sim/sim.h"
+
+#include <string.h>
+
+#define GPU_SCRIPT_MEMORY_LIMIT ((size_t)16 << 30)
+
+Trial *trial_in_view(lua_State *lua, const char *function)
+{
+    const Session *session = script_context(lua);
+    if (!session || !session->trial)
+        script_error(lua, NULL, "%s works only inside the lab's run function", function);
+    return session->trial;
+}
+
+Trial *trial_current(lua_State *lua, const char *function)
+{
+    Trial *trial = trial_in_view(lua, function);
+    if (!trial->device)
+        script_error(lua, NULL, "%s works only inside run, not in a budget", function);
+    return trial;
+}
+
+bool trial_is_secret(const Trial *trial)
+{
+    return trial->subject_case->hidden && !trial->session->request->show_hidden;
+}
+
+bool trial_times_helpers(const Trial *trial)
+{
+    return trial->in_baseline && !trial->subject;
+}
+
+G_GNUC_NORETURN static void unwind(lua_State *lua)
+{
+    script_error(lua, NULL, "the case has ended");
+}
+
+void trial_fail(lua_State *lua, const char *diagnosis, const char *format, ...)
+{
+    Trial *trial = trial_in_view(lua, "ensure");
+    if (!trial->failure) {
+        va_list arguments;
+        va_start(arguments, format);
+        trial->failure = g_strdup_vprintf(format, arguments);
+        va_end(arguments);
+        trial->diagnosis = g_strdup(diagnosis);
+    }
+    unwind(lua);
+}
+
+void trial_stop_on_findings(lua_State *lua)
+{
+    const Findings *findings = trial_current(lua, "launch")->findings;
+    for (guint i = 0; i < findings->len; i++) {
+        const Finding *finding = findings->pdata[i];
+        if (finding->severity == SEVERITY_ERROR)
+            trial_fail(lua, finding_kind_name(finding->kind), "%s", finding->message);
+    }
+}
+
+void trial_abort(lua_State *lua, GError *error)
+{
+    Trial *trial = trial_current(lua, "launch");
+    if (g_error_matches(error, WB_ERROR, ERROR_LEARNER)) {
+        const char *message = lua_pushstring(lua, error->message);
+        g_error_free(error);
+        trial_stop_on_findings(lua);
+        trial_fail(lua, "compile", "%s", message);
+    }
+    g_clear_error(&trial->error);
+    trial->error = error;
+    unwind(lua);
+}
+
+void trial_require(lua_State *lua, DeviceStatus status, const char *action)
+{
+    if (status == DEVICE_OK)
+        return;
+    const Trial *trial = trial_current(lua, action);
+    trial_abort(lua, g_error_new(WB_ERROR, ERROR_UNAVAILABLE, "%s could not %s for %s: %s (%d)",
+                                 trial->device->name, action, trial->subject_case->name,
+                                 status == DEVICE_OUT_OF_MEMORY ? "out of memory" : "CUDA error",
+                                 status));
+}
+
+DevicePtr trial_allocate(lua_State *lua, const AllocationRequest *request)
+{
+    Trial *trial = trial_current(lua, "launch");
+    DevicePtr address = 0;
+    trial_require(lua, trial->device->allocate(trial->device, request, &address),
+                  "allocate memory");
+    g_array_append_val(trial->allocations, address);
+    return address;
+}
+
+void trial_require_unchanged(lua_State *lua, const Array *input, const void *after)
+{
+    if (memcmp(input->data, after, array_bytes(input)) == 0)
+        return;
+    size_t bytes = element_bytes(input->type), index = 0;
+    while (memcmp(array_at(input, index), (const char *)after + index * bytes, bytes) == 0)
+        index++;
+    double now;
+    element_load(input->type, (const char *)after + index * bytes, &now, 1);
+    trial_fail(lua, "input-changed", "%s is an input, but was changed from %g to %g.",
+               script_push_owned(lua, array_element_name(input, index)), array_get(input, index),
+               now);
+}
+
+void trial_push_record(lua_State *lua)
+{
+    script_push_kept(lua, trial_current(lua, "launch")->record);
+}
+
+void trial_anchor(lua_State *lua, int index)
+{
+    index = lua_absindex(lua, index);
+    script_push_kept(lua, trial_current(lua, "launch")->anchors);
+    lua_pushvalue(lua, index);
+    lua_seti(lua, -2, (lua_Integer)lua_rawlen(lua, -2) + 1);
+    lua_pop(lua, 1);
+}
+
+/* A case's numbers do not depend on the cases before it. A timed run's are its own. */
+static uint64_t case_seed(const Trial *trial)
+{
+    uint64_t state = trial->session->request->seed + trial->timed;
+    for (const char *c = trial->subject_case->name; *c; c++)
+        state = random_next(&state) ^ (uint8_t)*c;
+    return state;
+}
+
+void trial_call_run(lua_State *lua)
+{
+    const Trial *trial = trial_current(lua, "run");
+    script_seed(lua, case_seed(trial));
+    script_push_kept(lua, trial->session->spec->table);
+    lua_getfield(lua, -1, "run");
+    lua_remove(lua, -2);
+    script_push_kept(lua, trial->subject_case->table);
+    lua_call(lua, 1, 1);
+}
+
+static void run_case(lua_State *lua, void *data)
+{
+    Trial *trial = data;
+    lua_newtable(lua);
+    trial->anchors = script_keep(lua, -1);
+    lua_newtable(lua);
+    trial->record = script_keep(lua, -1);
+    trial_call_run(lua);
+    if (!trial->has_checked)
+        script_error(lua, "run", "run must call expect or ensure, or any answer would pass");
+    if (trial->ignores_device)
+        trial_fail(lua, "cpu-answer",
+                   "The answer is right, but it did not come from the GPU: it is the same when the "
+                   "GPU does nothing.");
+    if (!lua_istable(lua, -1))
+        return;
+    for (lua_pushnil(lua); lua_next(lua, -2);) {
+        lua_pushvalue(lua, -2);
+        lua_insert(lua, -2);
+        lua_rawset(lua, -5);
+    }
+}
+
+void trial_continue(Trial *trial, ScriptBody *body, void *data)
+{
+    Session *session = trial->session;
+    g_autoptr(GError) error = NULL;
+    session->trial = trial;
+    script_set_memory_limit(session->lua,
+                            session->full_size ? GPU_SCRIPT_MEMORY_LIMIT : SCRIPT_MEMORY_LIMIT);
+    script_set_time_limit(session->lua, session->full_size ? 0 : SCRIPT_TIME_LIMIT);
+    script_protect(session->lua, body, data, &error);
+    session->trial = NULL;
+    if (trial->failure && trial->in_baseline && !trial->error)
+        error_set(&trial->error, ERROR_USAGE, "the lab's baseline fails: %s", trial->failure);
+    if (!trial->failure && !trial->error)
+        trial->error = g_steal_pointer(&error);
+    if (trial->error)
+        g_clear_pointer(&trial->failure, g_free);
+}
+
+static bool keep_going(void *session, G_GNUC_UNUSED const char *kernel,
+                       G_GNUC_UNUSED uint64_t blocks_done, G_GNUC_UNUSED uint64_t blocks)
+{
+    session_progress(session, NULL);
+    return true;
+}
+
+static Device *open_simulator(Session *session, const CaseSpec *subject)
+{
+    enum { OUTPUT_LIMIT = 1 << 18 };
+    return sim_open(&(SimOptions){
+        .model = subject->model ? subject->model : session->model,
+        .gpu_count = subject->gpu_count ? subject->gpu_count : session->gpu_count,
+        .threads = session->request->threads,
+        .instruction_limit = session->spec->instruction_limit,
+        .block_instruction_limit = session->spec->block_instruction_limit,
+        .output_limit = OUTPUT_LIMIT,
+        .progress = keep_going,
+        .progress_context = session,
+    });
+}
+
+Trial *trial_run(Session *session, const CaseSpec *subject, bool on_gpu, bool timed)
+{
+    Trial *trial = g_new(Trial, 1);
+    *trial = (Trial){
+        .session = session,
+        .device = on_gpu ? session->gpu : open_simulator(session, subject),
+        .timed = timed,
+        .findings = findings_new(),
+        .launches = g_ptr_array_new_with_free_func((GDestroyNotify)profile_free),
+        .output = g_string_new(NULL),
+        .record = LUA_NOREF,
+        .subject_case = subject,
+        .device_arrays = g_array_new(FALSE, FALSE, sizeof(DeviceArray)),
+        .expectations = g_array_new(FALSE, FALSE, sizeof(Expectation)),
+        .steps = g_array_new(FALSE, FALSE, sizeof(GpuStep)),
+        .resets = g_array_new(FALSE, FALSE, sizeof(GpuStep)),
+        .modules = g_hash_table_new(NULL, NULL),
+        .allocations = g_array_new(FALSE, FALSE, sizeof(DevicePtr)),
+        .signatures = g_ptr_array_new_with_free_func((GDestroyNotify)signature_free),
+        .anchors = LUA_NOREF,
+    };
+    trial->model = trial->device->model;
+    session_progress(session, trial_is_secret(trial) ? "A hidden case" : subject->name);
+    trial_continue(trial, run_case, trial);
+    return trial;
+}
+
+void trial_release_device(Trial *trial)
+{
+    Device *device = g_steal_pointer(&trial->device);
+    if (!device)
+        return;
+    for (guint i = 0; !device->simulated && i < trial->allocations->len; i++)
+        device->release(device, g_array_index(trial->allocations, DevicePtr, i));
+    if (device->simulated)
+        device->close(device);
+}
+
+void trial_free(Trial *trial)
+{
+    if (!trial)
+        return;
+    trial_release_device(trial);
+    lua_State *lua = trial->session->lua;
+    luaL_unref(lua, LUA_REGISTRYINDEX, trial->record);
+    luaL_unref(lua, LUA_REGISTRYINDEX, trial->anchors);
+    lua_gc(lua, LUA_GCCOLLECT);
+    g_ptr_array_unref(trial->findings);
+    g_ptr_array_unref(trial->launches);
+    g_string_free(trial->output, TRUE);
+    g_free(trial->failure);
+    g_free(trial->diagnosis);
+    wrong_map_free(trial->wrong);
+    g_clear_error(&trial->error);
+    timeline_free(trial->timeline);
+    g_array_unref(trial->device_arrays);
+    g_array_unref(trial->expectations);
+    g_array_unref(trial->steps);
+    g_array_unref(trial->resets);
+    g_hash_table_unref(trial->modules);
+    g_array_unref(trial->allocations);
+    g_ptr_array_unref(trial->signatures);
+    g_free(trial);
+}

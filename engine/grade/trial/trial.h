@@ -1,0 +1,96 @@
+/* A trial is one call of the lab's `run` function: one case, on one device. The Lua functions that
+ * a script calls act on the trial. */
+#pragma once
+
+#include "engine/array/array.h"
+#include "engine/grade/trial/session.h"
+
+/* An array and its copy on the trial's device. */
+typedef struct {
+    Array *array;
+    DevicePtr address;
+} DeviceArray;
+
+struct Trial {
+    Session *session;
+    Device *device;      /* a fresh simulator, or the session's GPU */
+    GpuModel model;      /* the device's, for checks that run once that is closed */
+    const char *subject; /* a trusted file of the lab that stands in for the learner's, or NULL */
+    bool timed;          /* its steps will be replayed */
+
+    Findings *findings;
+    GPtrArray *launches; /* Profile, of the learner's kernels */
+    GString *output;     /* what the learner's code printed */
+    int record;          /* registry reference of the `run` table that checks will see */
+
+    /* Set by trial_fail. */
+    char *failure, *diagnosis;
+    WrongMap *wrong;
+    GError *error; /* set by trial_abort */
+
+    Timeline *timeline;  /* of a program lab's last call; may be NULL */
+    bool ignores_device; /* a call gave the same outputs with the device idle */
+
+    const CaseSpec *subject_case;
+    bool has_checked;      /* `expect` or `ensure` was called */
+    bool in_baseline;      /* the learner's part is over, and a speed check's baseline is running */
+    GArray *device_arrays; /* DeviceArray */
+    GArray *expectations;  /* Expectation: those to check again after timing */
+    GArray *steps;         /* GpuStep: what a timed trial did */
+    GArray *resets;        /* GpuStep: what puts memory back as it was before those */
+    GHashTable *modules;   /* Program to DeviceModule */
+    GArray *allocations;   /* DevicePtr, to release */
+    GPtrArray *signatures; /* Signature, of the trusted kernels that it launched */
+    int anchors;           /* registry reference of a list that keeps its Lua values alive */
+};
+
+/* Runs a case on the session's GPU, or else on a fresh simulator. Then at most one of `error` and
+ * `failure` is set. */
+Trial *trial_run(Session *session, const CaseSpec *subject, bool on_gpu, bool timed);
+/* Runs more Lua in a trial that has not failed, with the same rules. */
+void trial_continue(Trial *trial, ScriptBody *body, void *data);
+/* Gives back the trial's device memory, or its whole simulator. */
+void trial_release_device(Trial *trial);
+/* Whether its case is hidden from whoever will read the report. */
+bool trial_is_secret(const Trial *trial);
+/* Whether trusted kernels and cuBLAS are timed: in a baseline function they are, but in `run` they
+ * only make inputs and references. */
+bool trial_times_helpers(const Trial *trial);
+void trial_free(Trial *trial);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trial, trial_free)
+
+/* For Lua functions. Each raises a Lua error. */
+
+/* The running trial. `function` names the caller, for a script that calls it outside `run`. */
+Trial *trial_current(lua_State *lua, const char *function);
+/* The same, also while a budget is judged, when the trial has no device any more. */
+Trial *trial_in_view(lua_State *lua, const char *function);
+
+/* Fails the case. `diagnosis` is a word that hints answer. */
+G_GNUC_PRINTF(3, 4)
+G_GNUC_NORETURN void trial_fail(lua_State *lua, const char *diagnosis, const char *format, ...);
+
+/* Fails the case if the trial's findings hold an error. */
+void trial_stop_on_findings(lua_State *lua);
+
+/* Takes `error`. ERROR_LEARNER fails the case; any other code means that nothing can be graded. */
+G_GNUC_NORETURN void trial_abort(lua_State *lua, GError *error);
+
+/* Fails the case unless `after`, the bytes of an input once the learner's code has run, are
+ * still those of `input`. */
+void trial_require_unchanged(lua_State *lua, const Array *input, const void *after);
+
+/* Calls the lab's `run` function with the trial's case, and pushes what it returns. */
+void trial_call_run(lua_State *lua);
+
+/* Keeps a Lua value alive as long as the trial. */
+void trial_anchor(lua_State *lua, int index);
+
+/* Pushes the `run` table. Fields set on it are there for budgets, by name or in functions. */
+void trial_push_record(lua_State *lua);
+
+/* Device memory that lasts as long as the trial. */
+DevicePtr trial_allocate(lua_State *lua, const AllocationRequest *request);
+
+/* Ends the trial, through no fault of the learner's, unless the status is DEVICE_OK. */
+void trial_require(lua_State *lua, DeviceStatus status, const char *action);

@@ -1,0 +1,342 @@
+/* The order is: cases on the simulator, budgets, cases on the GPU, speed checks. Nothing after the
+ * first step runs unless every case passed there, since a kernel that does nothing is within every
+ * budget. The report lists the graded cases, then the spec's other checks. */
+#include "engine/grade/worker/checks.h"
+#include "engine/grade/judge/figure.h"
+#include "engine/grade/judge/speed.h"
+#include "engine/grade/worker/blame.h"
+#include "engine/grade/worker/turns.h"
+
+#include "engine/base/error.h"
+#include "engine/gpu/gpu.h"
+
+#include <math.h>
+
+#define NEEDS_GPU "needs a real GPU, and does not count without one"
+
+/* A case's run on the simulator, which several checks may share. */
+typedef struct {
+    Trial *trial;
+    int first_launch, launch_count;
+} Outcome;
+
+typedef struct {
+    Session *session;
+    Report *report;
+    const LabSpec *spec;
+    Outcome *outcomes; /* one for each of the spec's cases */
+    GError *error;
+    bool stopped;      /* the remaining checks would only repeat a failure, or cannot run */
+    bool wrong_answer; /* some case has failed */
+    double step;       /* of progress, for each trial */
+} Run;
+
+static void set_message(Check *check, const char *prefix, const char *message)
+{
+    g_free(check->message);
+    check->message = g_strconcat(prefix, message, NULL);
+}
+
+/* Failures that no other case would escape, or that take long or lose the GPU. */
+static bool ends_grading(const char *diagnosis)
+{
+    static const char *const fatal[] = {"compile",      "signature", "timeout",     "deadlock",
+                                        "output-limit", "gpu-fault", "unsupported", NULL};
+    return g_strv_contains(fatal, diagnosis);
+}
+
+static void take_findings(Run *run, const Trial *trial)
+{
+    for (guint i = 0; i < trial->findings->len; i++) {
+        const Finding *finding = trial->findings->pdata[i];
+        if (!trial_is_secret(trial))
+            findings_add(run->report->findings, finding);
+        if (finding->severity == SEVERITY_ERROR)
+            report_add_diagnosis(run->report, finding_kind_name(finding->kind));
+    }
+}
+
+/* Output is kept up to the first case that fails, which is the one being debugged. */
+static void take_details(Run *run, Outcome *outcome)
+{
+    enum { MOST_OUTPUT = 1 << 16 };
+    Trial *trial = outcome->trial;
+    Report *report = run->report;
+    outcome->first_launch = (int)report->launches->len;
+    if (trial_is_secret(trial))
+        return;
+    outcome->launch_count = (int)trial->launches->len;
+    /* The report owns the profiles from now on; the trial's checks still read them. */
+    g_ptr_array_set_free_func(trial->launches, NULL);
+    g_ptr_array_extend(report->launches, trial->launches, NULL, NULL);
+    if (run->wrong_answer || report->output->len >= MOST_OUTPUT || trial->output->len == 0)
+        return;
+    g_string_append_printf(report->output, "[%s]\n%.*s", trial->subject_case->name, MOST_OUTPUT,
+                           trial->output->str);
+    if (!g_str_has_suffix(report->output->str, "\n"))
+        g_string_append_c(report->output, '\n');
+}
+
+static void note_failure(Run *run, Check *check, const char *diagnosis)
+{
+    check->status = g_str_equal(diagnosis, "unsupported") ? STATUS_SKIPPED : STATUS_FAILED;
+    check->diagnosis = g_strdup(diagnosis);
+    report_add_diagnosis(run->report, diagnosis);
+    run->stopped |= run->session->request->fail_fast || ends_grading(diagnosis);
+}
+
+/* A script that works for some cases is hard to mend without knowing which one it did not. */
+static GError *error_with_case(const Trial *trial)
+{
+    const CaseSpec *subject = trial->subject_case;
+    if (!g_error_matches(trial->error, WB_ERROR, ERROR_USAGE))
+        return g_error_copy(trial->error);
+    return g_error_new(WB_ERROR, ERROR_USAGE, "%s\nThe case was %s%s.", trial->error->message,
+                       trial_is_secret(trial) ? "one" : subject->name,
+                       subject->hidden ? " from hidden.lua" : "");
+}
+
+/* Whether the trial went well. If not, the check says why. */
+static bool accept(Run *run, Trial *trial, Check *check, const char *where)
+{
+    if (trial->error && !run->error)
+        run->error = error_with_case(trial);
+    if (trial->error) {
+        check->status = STATUS_ERROR;
+        run->stopped = true;
+        return false;
+    }
+    if (!trial->failure)
+        return true;
+    note_failure(run, check, trial->diagnosis);
+    check->score = 0;
+    if (check->hidden)
+        set_message(check, "Diagnosis: ", trial->diagnosis);
+    else
+        set_message(check, where, trial->failure);
+    if (!check->hidden && trial->wrong)
+        check->wrong = g_steal_pointer(&trial->wrong);
+    return false;
+}
+
+static Trial *simulate(Run *run, const CaseSpec *subject, Check *check)
+{
+    guint index;
+    g_ptr_array_find(run->spec->cases, subject, &index);
+    Outcome *outcome = &run->outcomes[index];
+    if (!outcome->trial) {
+        outcome->trial = trial_run(run->session, subject, false, false);
+        blame_settle(outcome->trial, NULL, NULL);
+        trial_release_device(outcome->trial);
+        take_findings(run, outcome->trial);
+        take_details(run, outcome);
+        run->session->progress.fraction += run->step;
+    }
+    check->first_launch = outcome->first_launch;
+    check->launch_count = outcome->launch_count;
+    return outcome->trial;
+}
+
+static void run_case(Run *run, const CaseSpec *subject, Check *check)
+{
+    if (accept(run, simulate(run, subject, check), check, "")) {
+        check->status = STATUS_PASSED;
+        check->score = 1;
+    } else {
+        run->wrong_answer = true;
+    }
+}
+
+static void judge(Run *run, Trial *trial, const CheckSpec *spec, Check *check, ScriptBody *how)
+{
+    g_autofree char *where = g_strdup_printf("With %s: ", spec->subject->name);
+    if (!trial->failure && !trial->error) {
+        trial_continue(trial, how, &(Judging){trial, spec, check});
+        blame_settle(trial, how, spec);
+    }
+    if (accept(run, trial, check, where) && check->status == STATUS_FAILED)
+        note_failure(run, check, spec->id);
+}
+
+static void repeat_case_on_gpu(Run *run, const CaseSpec *subject, Check *check)
+{
+    if (subject->model || subject->gpu_count)
+        return;
+    g_autoptr(Trial) trial = trial_run(run->session, subject, true, false);
+    blame_settle(trial, NULL, NULL);
+    take_findings(run, trial);
+    run->wrong_answer |= !accept(run, trial, check, "On the GPU: ");
+    run->session->progress.fraction += run->step;
+}
+
+static void run_speed_check(Run *run, const CheckSpec *spec, Check *check)
+{
+    g_autoptr(Trial) trial = trial_run(run->session, spec->subject, true, spec->has_baseline);
+    blame_settle(trial, NULL, NULL);
+    judge(run, trial, spec, check, spec->has_baseline ? judge_speed : judge_figure);
+    take_findings(run, trial);
+    run->session->progress.fraction += run->step;
+}
+
+static void run_checks_of_kind(Run *run, CheckKind kind)
+{
+    for (guint i = 0; i < run->spec->checks->len && !run->stopped && !run->wrong_answer; i++) {
+        const CheckSpec *spec = run->spec->checks->pdata[i];
+        Check *check = run->report->checks->pdata[run->spec->graded_cases + i];
+        if (spec->kind == kind && kind == CHECK_SPEED)
+            run_speed_check(run, spec, check);
+        else if (spec->kind == kind)
+            judge(run, simulate(run, spec->subject, check), spec, check, judge_figure);
+    }
+}
+
+static void run_on_gpu(Run *run)
+{
+    Session *session = run->session;
+    if (!turns_take_gpus(session, &run->error))
+        return;
+    session_progress(session, "Starting the GPU");
+    session->gpu = gpu_open(&(GpuOptions){.gpu_count = session->gpu_count}, &run->error);
+    if (!session->gpu)
+        return;
+    session->full_size = true;
+    for (guint i = 0; i < run->spec->graded_cases && !run->stopped && !run->wrong_answer; i++)
+        repeat_case_on_gpu(run, run->spec->cases->pdata[i], run->report->checks->pdata[i]);
+    run_checks_of_kind(run, CHECK_SPEED);
+}
+
+static void list_checks(Run *run, bool with_gpu)
+{
+    for (guint i = 0, hidden = 0; i < run->spec->graded_cases; i++) {
+        const CaseSpec *subject = run->spec->cases->pdata[i];
+        bool is_secret = subject->hidden && !run->session->request->show_hidden;
+        g_autofree char *name =
+            is_secret ? g_strdup_printf("hidden case %u", ++hidden) : g_strdup(subject->name);
+        Check *check = report_add_check(run->report, CHECK_CASE, name);
+        check->hidden = is_secret;
+        check->max_score = subject->points;
+    }
+    for (guint i = 0; i < run->spec->checks->len; i++) {
+        const CheckSpec *spec = run->spec->checks->pdata[i];
+        Check *check = report_add_check(run->report, spec->kind, spec->name);
+        if (spec->kind == CHECK_SPEED && !with_gpu)
+            set_message(check, "", NEEDS_GPU);
+        else
+            check->max_score = spec->points;
+    }
+}
+
+static double to_hundredths(double value)
+{
+    return round(value * 100) / 100;
+}
+
+/* Each check's score is still a fraction. Rounding the running totals makes the checks add up. */
+static void score(Report *report, double points)
+{
+    double total = 0, possible = 0, earned = 0;
+    for (guint i = 0; i < report->checks->len; i++)
+        total += ((Check *)report->checks->pdata[i])->max_score;
+    double scale = points >= 0 && total > 0 ? points / total : 1;
+    for (guint i = 0; i < report->checks->len; i++) {
+        Check *check = report->checks->pdata[i];
+        double before = to_hundredths(possible);
+        possible += check->max_score * scale;
+        check->max_score = to_hundredths(to_hundredths(possible) - before);
+        check->score = check->status == STATUS_PASSED
+                           ? check->max_score
+                           : floor(check->score * check->max_score * 100) / 100;
+        earned += check->score;
+    }
+    report->score = to_hundredths(earned);
+    report->max_score = to_hundredths(possible);
+}
+
+static void conclude(Run *run, bool with_gpu)
+{
+    Report *report = run->report;
+    bool failed = false, incomplete = false;
+    for (guint i = 0; i < report->checks->len; i++) {
+        Check *check = report->checks->pdata[i];
+        failed |= check->status == STATUS_FAILED;
+        if (check->status != STATUS_SKIPPED || (check->kind == CHECK_SPEED && !with_gpu))
+            continue;
+        incomplete = true;
+        if (!*check->message)
+            set_message(check, "", run->stopped ? "not run" : "waits for right answers");
+    }
+    score(report, run->spec->points);
+    report->status = failed ? STATUS_FAILED : incomplete ? STATUS_SKIPPED : STATUS_PASSED;
+    report->exit_status = failed ? ERROR_LEARNER : incomplete ? ERROR_UNAVAILABLE : 0;
+    if (report->status == STATUS_SKIPPED)
+        report->message = g_strdup("the simulator does not support something that this file uses.");
+}
+
+/* The case that the report's focus ran; NULL when there is none on the simulator. */
+static const CaseSpec *case_in_focus(const Run *run)
+{
+    const LabSpec *spec = run->spec;
+    guint index;
+    if (!g_ptr_array_find(run->report->checks, report_focus(run->report), &index))
+        return NULL;
+    if (index < spec->graded_cases)
+        return spec->cases->pdata[index];
+    const CheckSpec *check = spec->checks->pdata[index - spec->graded_cases];
+    return check->kind == CHECK_SPEED ? NULL : check->subject;
+}
+
+/* Whoever passes without a GPU is told what a real one made of the lab, if the course knows. */
+static void tell_recorded_gain(Run *run)
+{
+    const Lab *lab = run->session->request->lab;
+    g_autofree char *path = lab_file(lab, "../" RECORDED_GAINS_FILE);
+    g_autoptr(GKeyFile) gains = g_key_file_new();
+    if (run->report->status != STATUS_PASSED ||
+        !g_key_file_load_from_file(gains, path, G_KEY_FILE_NONE, NULL))
+        return;
+    g_autofree char *gain = g_key_file_get_string(gains, RECORDED_GAINS_GROUP, lab->id, NULL);
+    Check *last = run->report->checks->pdata[run->report->checks->len - 1];
+    if (gain && last->kind == CHECK_SPEED)
+        set_message(last, NEEDS_GPU ". ", gain);
+}
+
+static void take_timeline(Run *run)
+{
+    const CaseSpec *focus = case_in_focus(run);
+    for (guint i = 0; i < run->spec->cases->len; i++) {
+        Trial *trial = run->outcomes[i].trial;
+        bool in_focus = run->spec->cases->pdata[i] == focus;
+        if (trial && trial->timeline && !trial_is_secret(trial) && (in_focus || !focus)) {
+            timeline_free(run->report->timeline);
+            run->report->timeline = g_steal_pointer(&trial->timeline);
+        }
+    }
+}
+
+bool checks_run(Session *session, bool with_gpu, GError **error)
+{
+    const LabSpec *spec = session->spec;
+    Run run = {.session = session,
+               .report = session->report,
+               .spec = spec,
+               .outcomes = g_new0(Outcome, spec->cases->len),
+               .step = 1.0 / (spec->cases->len + (with_gpu ? spec->graded_cases : 0))};
+    list_checks(&run, with_gpu);
+    for (guint i = 0; i < spec->graded_cases && !run.stopped; i++)
+        run_case(&run, spec->cases->pdata[i], run.report->checks->pdata[i]);
+    run_checks_of_kind(&run, CHECK_BUDGET);
+    /* A budget's own case may have shown a fault too, and some faults hang a GPU. */
+    if (with_gpu && !run.stopped && !run.wrong_answer && !findings_have_error(run.report->findings))
+        run_on_gpu(&run);
+    conclude(&run, with_gpu);
+    if (!with_gpu)
+        tell_recorded_gain(&run);
+    take_timeline(&run);
+
+    for (guint i = 0; i < spec->cases->len; i++)
+        trial_free(run.outcomes[i].trial);
+    g_free(run.outcomes);
+    if (run.error)
+        g_propagate_error(error, run.error);
+    return run.error == NULL;
+}

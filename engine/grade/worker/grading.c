@@ -1,0 +1,111 @@
+/* Prepares a session: loads the lab, reads the learner's file and settles which devices run it. */
+#include "engine/grade/worker/grading.h"
+#include "engine/grade/lua/library.h"
+#include "engine/grade/worker/checks.h"
+
+#include "engine/base/error.h"
+#include "engine/choice/choice.h"
+#include "engine/compile/compile.h"
+#include "engine/confine/confine.h"
+#include "engine/gpu/gpu.h"
+
+static char *needed_capability(const LabSpec *spec)
+{
+    return g_strdup_printf("compute capability %d.%d%s", spec->capability / 10,
+                           spec->capability % 10, spec->capability_exact ? "" : " or later");
+}
+
+static bool choose_simulator(Session *session, const DeviceChoice *choice, GError **error)
+{
+    const LabSpec *spec = session->spec;
+    Report *report = session->report;
+    bool obeyed = choice->model_named && !spec->simulator_only;
+    session->model = obeyed ? choice->model : spec->model;
+    /* A lab's script is written for its own number of GPUs. */
+    session->gpu_count = spec->gpu_count > 1 || !obeyed ? spec->gpu_count : choice->gpu_count;
+    report->model = g_strdup(session->model->id);
+    report->device = g_strdup_printf(session->gpu_count > 1 ? "sim:%sx%d" : "sim:%s", report->model,
+                                     session->gpu_count);
+    if (choice->model_named &&
+        (session->model != choice->model || session->gpu_count != choice->gpu_count))
+        report_add_note(report, "This lab is written for %s, so it ran there.", report->device);
+    if (spec_supports(spec, session->model->capability))
+        return true;
+    g_autofree char *needed = needed_capability(spec);
+    return error_set(error, ERROR_UNAVAILABLE,
+                     "this lab needs %s, which the %s lacks. Try --device sim.", needed,
+                     session->model->name);
+}
+
+static bool can_use_gpu(Session *session)
+{
+    const LabSpec *spec = session->spec;
+    Report *report = session->report;
+    GpuSurvey survey = {0};
+    g_autofree char *needed = needed_capability(spec);
+    if (spec->simulator_only)
+        report_add_note(report, "This lab's hardware is a given, so it ran on the simulator.");
+    else if (!gpu_survey(&survey, NULL) || survey.count < spec->gpu_count)
+        report_add_note(
+            report, "This lab needs %d GPUs and this machine has %d, so it ran on the simulator.",
+            spec->gpu_count, survey.count);
+    else if (!spec_supports(spec, survey.capability))
+        report_add_note(report,
+                        "This lab needs %s, which the %s lacks, so it ran on the simulator.",
+                        needed, survey.name);
+    else {
+        g_free(report->device);
+        report->device = g_strconcat("gpu:", survey.name, NULL);
+        return true;
+    }
+    return false;
+}
+
+static bool read_source(Session *session, GError **error)
+{
+    const GradeRequest *request = session->request;
+    CompileRequest reading = {.path = request->file, .text = request->source};
+    session->report->source = compile_read_source(&reading, error);
+    return session->report->source != NULL;
+}
+
+static bool run_session(Session *session, GradeRequest *request, GError **error)
+{
+    DeviceChoice choice;
+    script_seed(session->lua, request->seed);
+    if (!device_choice_parse(request->device, &choice, error) ||
+        !(session->spec = spec_load(session->lua, request->lab, error)))
+        return false;
+    session->report->max_score = spec_points(session->spec);
+    if (!choose_simulator(session, &choice, error) || !read_source(session, error) ||
+        !device_choice_resolve(&choice, error))
+        return false;
+    request->source = session->report->source;
+    return checks_run(session, choice.kind == CHOICE_GPU && can_use_gpu(session), error);
+}
+
+Report *session_grade(const GradeRequest *request, const char *scratch,
+                      ProgressHandler *on_progress, void *context)
+{
+    GradeRequest own = *request;
+    Session session = {
+        .request = &own,
+        .report = session_new_report(request),
+        .scratch = scratch,
+        .on_progress = on_progress,
+        .progress_context = context,
+    };
+    session_open_builds(&session);
+    session.lua = library_open(request->lab, &session);
+    session.report->confinement = g_strdup(confine_level_name(confine_level()));
+    g_autoptr(GError) error = NULL;
+    if (!run_session(&session, &own, &error))
+        report_set_error(session.report, error);
+
+    script_close(session.lua);
+    if (session.gpu)
+        session.gpu->close(session.gpu);
+    session_close_builds(&session);
+    spec_free(session.spec);
+    return session.report;
+}

@@ -1,0 +1,56 @@
+#include "engine/grade/worker/worker.h"
+
+#include "engine/base/error.h"
+#include "engine/grade/worker/grading.h"
+#include "engine/report/json.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+enum { WORKER_PIPE = 3 };
+
+static void send_progress(void *context, const GradeProgress *progress)
+{
+    const WorkerSetup *setup = context;
+    alarm(setup->time_limit);
+    dprintf(WORKER_PIPE, "P %.3f %.*s\n", progress->fraction, (int)strcspn(progress->stage, "\n"),
+            progress->stage);
+}
+
+/* Leaves it no terminal, no other job's pipe, and none of the parent's handlers. */
+static void cut_loose(const WorkerSetup *setup)
+{
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (getppid() != setup->parent)
+        _exit(ERROR_UNAVAILABLE);
+    setpgid(0, 0);
+    for (int number = 1; number <= SIGSYS; number++)
+        (void)signal(number, SIG_DFL);
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+
+    g_autofree char *log = g_build_filename(setup->scratch, WORKER_LOG, NULL);
+    dup2(setup->pipe, WORKER_PIPE);
+    fcntl(WORKER_PIPE, F_SETFD, FD_CLOEXEC);
+    dup2(open("/dev/null", O_RDWR), STDIN_FILENO);
+    dup2(STDIN_FILENO, STDOUT_FILENO);
+    dup2(open(log, O_WRONLY | O_CREAT, 0600), STDERR_FILENO);
+    closefrom(WORKER_PIPE + 1);
+    /* Its temporary files then go with the job's folder, even if it is killed. */
+    g_setenv("TMPDIR", setup->scratch, TRUE);
+}
+
+void worker_run(WorkerSetup setup, const GradeRequest *request)
+{
+    cut_loose(&setup);
+    alarm(setup.time_limit);
+    Report *report = session_grade(request, setup.scratch, send_progress, &setup);
+    alarm(0);
+    dprintf(WORKER_PIPE, "R %s", report_to_json(report, JSON_COMPLETE));
+    _exit(0);
+}

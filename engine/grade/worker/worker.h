@@ -1,0 +1,21 @@
+/* The worker's process. It writes lines to a pipe: "P FRACTION STAGE" as it goes, then
+ * "R" and the report as JSON. Its time limit is an alarm that each line of progress winds up again,
+ * so however it ends, the parent sees the pipe close. */
+#pragma once
+
+#include "engine/grade/trial/request.h"
+
+#include <sys/types.h>
+
+/* Its standard error, in its scratch folder. */
+#define WORKER_LOG "worker.log"
+
+typedef struct {
+    pid_t parent;
+    int pipe;
+    unsigned time_limit; /* seconds without progress */
+    const char *scratch; /* an empty folder */
+} WorkerSetup;
+
+/* For a process that has just been forked. */
+G_GNUC_NORETURN void worker_run(WorkerSetup setup, const GradeRequest *request);
