@@ -2,6 +2,7 @@
 
 #include "engine/base/error.h"
 #include "engine/gpu/gpu.h"
+#include "engine/sim/sim.h"
 
 #include <string.h>
 
@@ -57,4 +58,28 @@ bool device_choice_resolve(DeviceChoice *choice, GError **error)
         return false;
     choice->kind = usable ? CHOICE_GPU : CHOICE_SIM;
     return true;
+}
+
+Device *device_open(const DeviceChoice *choice, const DeviceOptions *options, GError **error)
+{
+    g_assert(choice->kind != CHOICE_AUTO);
+    DeviceOptions given = options ? *options : (DeviceOptions){0};
+    if (choice->kind == CHOICE_GPU)
+        return gpu_open(
+            &(GpuOptions){.gpu_count = choice->gpu_count, .output_limit = given.output_limit},
+            error);
+    return sim_open(&(SimOptions){.model = choice->model,
+                                  .gpu_count = choice->gpu_count,
+                                  .threads = given.threads,
+                                  .instruction_limit = given.instruction_limit,
+                                  .block_instruction_limit = given.block_instruction_limit,
+                                  .memory_limit = given.memory_limit,
+                                  .output_limit = given.output_limit,
+                                  .progress = given.progress,
+                                  .progress_context = given.progress_context});
+}
+
+bool device_survey(GpuSurvey *survey, GError **error)
+{
+    return gpu_survey(survey, error);
 }

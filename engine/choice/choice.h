@@ -1,9 +1,9 @@
-/* What `--device auto|gpu|sim|sim:MODEL[xN]` asks for. */
+/* What `--device auto|gpu|sim|sim:MODEL[xN]` asks for, and opening it. Only this part knows both
+ * devices by name. */
 #pragma once
 
-#include "engine/hardware/model.h"
-
-#include <glib.h>
+#include "engine/device/device.h"
+#include "engine/device/survey.h"
 
 typedef enum { CHOICE_AUTO, CHOICE_GPU, CHOICE_SIM } ChoiceKind;
 
@@ -21,3 +21,24 @@ bool device_choice_parse(const char *text, DeviceChoice *choice, GError **error)
  * (ERROR_UNAVAILABLE) if a GPU was demanded and there is none. CUDA is not started in this
  * process, so the caller may still fork. */
 bool device_choice_resolve(DeviceChoice *choice, GError **error);
+
+/* A zero in any member means its default. A real GPU heeds only `output_limit`. */
+typedef struct {
+    int threads;
+    uint64_t instruction_limit;       /* warp instructions in one launch */
+    uint64_t block_instruction_limit; /* those of one block: this stops an endless loop */
+    uint64_t memory_limit;            /* bytes allocated, over all GPUs */
+    size_t output_limit;              /* bytes that one launch may print */
+
+    /* Called a few times a second during a long launch. Returning false stops the launch, which
+     * then gives DEVICE_TIMEOUT. */
+    bool (*progress)(void *context, const char *kernel, uint64_t blocks_done, uint64_t blocks);
+    void *progress_context;
+} DeviceOptions;
+
+/* Opens a resolved choice. `options` may be NULL. Only a real GPU can fail to open; once one has
+ * been opened the process may not fork, and should be a disposable one. */
+Device *device_open(const DeviceChoice *choice, const DeviceOptions *options, GError **error);
+
+/* Looks for real GPUs without starting CUDA in this process. The error says why there is none. */
+bool device_survey(GpuSurvey *survey, GError **error);

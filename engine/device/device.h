@@ -1,5 +1,6 @@
 /* A device runs kernels: the simulator (engine/sim) or a real GPU (engine/gpu). Every call has
- * finished when it returns; streams are the business of engine/host. */
+ * finished when it returns; streams are the business of engine/host. Nothing asks which of the two
+ * it holds, only what that can do. */
 #pragma once
 
 #include "engine/compile/program.h"
@@ -61,18 +62,33 @@ typedef struct {
 
 /* Where a launch leaves its results. Any member may be NULL. */
 typedef struct {
-    Findings *findings;  /* a failed launch always adds an error here */
-    Profile *profile;    /* fresh from profile_new */
-    GString *output;     /* what the kernel printed */
-    GString *assertions; /* what failed assertions print on standard error */
+    Findings *findings;       /* a failed launch always adds an error here */
+    Profile *profile;         /* fresh from profile_new */
+    GString *output;          /* what the kernel printed */
+    GString *assertions;      /* what failed assertions print on standard error */
+    double *measured_seconds; /* left alone by a device that does not measure time */
 } LaunchResults;
+
+/* What a routine of a vendor's library has to do. */
+typedef struct {
+    double bytes, flops;
+    double peak_tflops; /* of its type of arithmetic */
+} LibraryLoad;
+
+/* In work.h. */
+typedef struct GpuWork GpuWork;
+typedef struct Timing Timing;
 
 typedef struct Device Device;
 struct Device {
-    char name[64]; /* as in reports: "sim:h100", "sim:a100x8", "gpu:NVIDIA H100 80GB HBM3" */
-    bool simulated;
+    char name[64];    /* as in reports: "sim:h100", "sim:a100x8", "gpu:NVIDIA H100 80GB HBM3" */
+    char product[80]; /* as a program is told: "NVIDIA H100 (simulated)" */
     int gpu_count;
     GpuModel model;
+    bool counts;           /* launches fill their counters, and say what memory they touched */
+    uint64_t memory_limit; /* on the bytes of all GPUs together; 0 if only the hardware sets one */
+    /* Device memory lies in this range, and nothing else does. It is empty if that is not known. */
+    DevicePtr first_address, end_address;
 
     void (*close)(Device *device);
     DeviceModule *(*load)(Device *device, const Program *program, GError **error);
@@ -93,4 +109,43 @@ struct Device {
     /* Writes the CUtensorMap that a kernel takes as a parameter. */
     DeviceStatus (*encode_tensor_map)(Device *device, const TensorMapRequest *request,
                                       uint8_t map[TENSOR_MAP_BYTES]);
+
+    /* Lets kernels on every GPU reach the caller's `data`: pinned and managed memory, which counts
+     * as written. `address` holds where they should find it, and gets where they will. */
+    DeviceStatus (*map_host)(Device *device, void *data, size_t bytes, DevicePtr *address);
+    DeviceStatus (*unmap_host)(Device *device, DevicePtr address);
+
+    /* Whether kernels on `gpu` could be allowed to touch the memory of another. At first none is.
+     */
+    bool (*can_reach_peer)(Device *device, int gpu, int peer);
+    DeviceStatus (*set_peer_access)(Device *device, int gpu, int peer, bool allowed);
+
+    /* ---- Each of the rest is NULL in a device that cannot do it. ---- */
+
+    /* Makes a range count as never written, keeping its bytes, so that reading it is a finding. */
+    void (*mark_unwritten)(Device *device, DevicePtr address, size_t bytes);
+    /* The offset of the first byte of the range that was never written, or `bytes` if all were. */
+    size_t (*written_prefix)(Device *device, DevicePtr address, size_t bytes);
+
+    /* Modelled time, for a problem `scale` times as large. A device has both of these, or else it
+     * measures time. */
+    double (*kernel_seconds)(const Device *device, const Profile *profile, double scale);
+    double (*library_seconds)(const Device *device, const LibraryLoad *load, double scale);
+
+    /* These two fail with ERROR_LEARNER, and add an error to `findings`, when a kernel faults,
+     * hangs or cannot be launched; and with ERROR_UNAVAILABLE without cuBLAS or memory. */
+
+    /* Runs work once, with the vendor's own libraries: a cuBLAS product as a reference, say.
+     * `seconds`, which may be NULL, gets how long that took. */
+    bool (*run_work)(Device *device, const GpuWork *work, double *seconds, Findings *findings,
+                     GError **error);
+    /* Times `work` and `baseline` (which may be NULL) alternately, each from a cold L2 cache, until
+     * the noise is small. `work` runs last, so its outputs are there to be checked. */
+    bool (*time_work)(Device *device, const GpuWork *work, const GpuWork *baseline, Timing *timing,
+                      Findings *findings, GError **error);
 };
+
+static inline bool device_measures_time(const Device *device)
+{
+    return device->time_work != NULL;
+}

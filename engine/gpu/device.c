@@ -153,32 +153,40 @@ static DeviceStatus encode_tensor_map(Device *device, const TensorMapRequest *re
     return gpu_status(gpu, result);
 }
 
-DeviceStatus gpu_map_host(Device *device, void *data, size_t bytes)
+static DeviceStatus map_host(Device *device, void *data, size_t bytes, DevicePtr *address)
 {
+    *address = (uintptr_t)data;
     Gpu *gpu = gpu_of(device);
     unsigned flags = CU_MEMHOSTREGISTER_PORTABLE | CU_MEMHOSTREGISTER_DEVICEMAP;
     return gpu_status(gpu, gpu_select(gpu, 0) ?: driver.cuMemHostRegister_v2(data, bytes, flags));
 }
 
-DeviceStatus gpu_unmap_host(Device *device, void *data)
+static DeviceStatus unmap_host(Device *device, DevicePtr address)
 {
     Gpu *gpu = gpu_of(device);
-    return gpu_status(gpu, gpu_select(gpu, 0) ?: driver.cuMemHostUnregister(data));
+    return gpu_status(gpu, gpu_select(gpu, 0) ?: driver.cuMemHostUnregister((void *)address));
 }
 
-DeviceStatus gpu_set_peer_access(Device *device, int index, int peer, bool allowed)
+static DeviceStatus set_peer_access(Device *device, int index, int peer, bool allowed)
 {
     Gpu *gpu = gpu_of(device);
     CUresult result = gpu_select(gpu, peer) ?: gpu_select(gpu, index);
     if (result == CUDA_SUCCESS)
         result = allowed ? driver.cuCtxEnablePeerAccess(gpu->contexts[peer], 0)
                          : driver.cuCtxDisablePeerAccess(gpu->contexts[peer]);
+    if (result == CUDA_SUCCESS)
+        gpu->peers[index] = (gpu->peers[index] & ~(1 << peer)) | allowed << peer;
     return gpu_status(gpu, result);
 }
 
-double gpu_last_seconds(const Device *device)
+/* The driver may refuse for reasons of its own, so this tries. */
+static bool can_reach_peer(Device *device, int index, int peer)
 {
-    return ((const Gpu *)device)->last_seconds;
+    if (index == peer)
+        return false;
+    return gpu_of(device)->peers[index] >> peer & 1 ||
+           (set_peer_access(device, index, peer, true) == DEVICE_OK &&
+            set_peer_access(device, index, peer, false) == DEVICE_OK);
 }
 
 /* Releasing a context frees all that is in it. */
@@ -214,6 +222,12 @@ static const Device functions = {
     .fill = fill,
     .launch = gpu_launch,
     .encode_tensor_map = encode_tensor_map,
+    .map_host = map_host,
+    .unmap_host = unmap_host,
+    .can_reach_peer = can_reach_peer,
+    .set_peer_access = set_peer_access,
+    .run_work = gpu_run,
+    .time_work = gpu_time,
 };
 
 Device *gpu_open(const GpuOptions *options, GError **error)
@@ -234,6 +248,7 @@ Device *gpu_open(const GpuOptions *options, GError **error)
     device->gpu_count = count;
     device->model = driver_read_model(0, gpu->model_name, sizeof gpu->model_name);
     snprintf(device->name, sizeof device->name, "gpu:%s", gpu->model_name);
+    g_strlcpy(device->product, gpu->model_name, sizeof device->product);
     gpu->options.seconds = chosen.seconds > 0 ? chosen.seconds : GPU_DEFAULT_SECONDS;
     gpu->options.output_limit = chosen.output_limit ?: GPU_DEFAULT_OUTPUT_LIMIT;
     gpu->modules = g_ptr_array_new_with_free_func(g_free);

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "engine/device/device.h"
+#include "engine/device/survey.h"
 
 /* A zero in any member means its default. */
 typedef struct {
@@ -20,24 +21,6 @@ typedef struct {
 /* `options` may be NULL. The Device's model has the real GPU's name and limits; its id and its peak
  * rates are those of the nearest model in the table. */
 Device *gpu_open(const GpuOptions *options, GError **error);
-
-/* Lets kernels reach the caller's `data` at its own address, until gpu_unmap_host. */
-DeviceStatus gpu_map_host(Device *device, void *data, size_t bytes);
-DeviceStatus gpu_unmap_host(Device *device, void *data);
-
-/* Whether kernels on GPU `index` may touch the memory of `peer`. At first they may not. */
-DeviceStatus gpu_set_peer_access(Device *device, int index, int peer, bool allowed);
-
-/* How long the last Device.launch took, measured once and with caches as they were. */
-double gpu_last_seconds(const Device *device);
-
-typedef struct {
-    int driver_version; /* the newest CUDA that it runs: 13000 is 13.0 */
-    int count;
-    char name[64]; /* of the first GPU */
-    int capability;
-    uint64_t memory_bytes;
-} GpuSurvey;
 
 /* Looks for GPUs without starting CUDA in this process, so the caller may still fork. The error
  * says why there is none; `driver_version` is filled whenever there is a driver. */

@@ -1,9 +1,9 @@
 /* What the parts of engine/gpu share. */
 #pragma once
 
+#include "engine/device/work.h"
 #include "engine/gpu/driver.h"
 #include "engine/gpu/gpu.h"
-#include "engine/gpu/timing.h"
 
 struct DeviceModule {
     const Program *program;
@@ -26,15 +26,14 @@ typedef struct {
     CUcontext contexts[MAX_GPUS];
     CUevent starts[MAX_GPUS], stops[MAX_GPUS];
     GPtrArray *modules;
-    DeviceStatus lost; /* the fault or hang after which nothing works */
-    double last_seconds;
+    DeviceStatus lost;       /* the fault or hang after which nothing works */
+    uint8_t peers[MAX_GPUS]; /* bit n: its kernels may reach GPU n */
     Stopwatch stopwatch;
     void *blas; /* a cuBLAS handle, once one is needed */
 } Gpu;
 
 static inline Gpu *gpu_of(Device *device)
 {
-    g_assert(!device->simulated);
     return (Gpu *)device;
 }
 
@@ -59,6 +58,13 @@ CUresult gpu_queue_launch(const Launch *launch);
 /* Adds the finding for a launch that failed. `printed` is what the driver wrote to stderr. */
 void gpu_explain(const Gpu *gpu, const Launch *launch, CUresult result, const char *printed,
                  Findings *findings);
+
+/* ---- timing.c ---- */
+
+bool gpu_run(Device *device, const GpuWork *work, double *seconds, Findings *findings,
+             GError **error);
+bool gpu_time(Device *device, const GpuWork *work, const GpuWork *baseline, Timing *timing,
+              Findings *findings, GError **error);
 
 /* ---- capture.c ---- */
 

@@ -118,7 +118,7 @@ void gpu_explain(const Gpu *gpu, const Launch *launch, CUresult result, const ch
                 findings);
 }
 
-static CUresult run_and_measure(Gpu *gpu, const Launch *launch)
+static CUresult run_and_measure(Gpu *gpu, const Launch *launch, double *seconds)
 {
     CUevent start = gpu->starts[launch->gpu], stop = gpu->stops[launch->gpu];
     float milliseconds = 0;
@@ -128,7 +128,8 @@ static CUresult run_and_measure(Gpu *gpu, const Launch *launch)
                           ?: driver.cuEventRecord(stop, NULL)
                           ?: gpu_wait(gpu, gpu->options.seconds)
                           ?: driver.cuEventElapsedTime(&milliseconds, start, stop);
-    gpu->last_seconds = milliseconds / 1e3;
+    if (seconds)
+        *seconds = milliseconds / 1e3;
     return result;
 }
 
@@ -145,7 +146,8 @@ DeviceStatus gpu_launch(Device *device, const Launch *launch, LaunchResults resu
     size_t limit = gpu->options.output_limit;
     g_autoptr(GString) errors = g_string_new(NULL);
     Capture capture = launch->module->prints ? capture_begin(limit) : (Capture){0};
-    CUresult result = gpu_select(gpu, launch->gpu) ?: run_and_measure(gpu, launch);
+    CUresult result =
+        gpu_select(gpu, launch->gpu) ?: run_and_measure(gpu, launch, results.measured_seconds);
     if (!capture_end(&capture, limit, results.output, errors))
         add_finding(launch,
                     (Finding){.kind = FINDING_OUTPUT_LIMIT,

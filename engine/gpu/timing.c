@@ -128,11 +128,16 @@ static bool conclude(Runner *runner, Findings *findings, GError **error)
                      runner->last_launch->kernel->name, reason);
 }
 
-bool gpu_run(Device *device, const GpuWork *work, Findings *findings, GError **error)
+bool gpu_run(Device *device, const GpuWork *work, double *seconds, Findings *findings,
+             GError **error)
 {
     Runner runner = {.gpu = gpu_of(device)};
-    if (prepare(&runner, work, findings))
+    bool prepared = prepare(&runner, work, findings);
+    g_autoptr(GTimer) timer = g_timer_new();
+    if (prepared)
         run_once(&runner, work);
+    if (seconds)
+        *seconds = g_timer_elapsed(timer, NULL);
     return conclude(&runner, findings, error);
 }
 

@@ -103,3 +103,8 @@ const GpuModel *gpu_model_find(const char *id)
             return &gpu_models[i];
     return NULL;
 }
+
+bool model_has_peer_access(const GpuModel *model)
+{
+    return !g_str_has_prefix(model->id, "rtx");
+}

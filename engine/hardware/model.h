@@ -51,3 +51,6 @@ extern const size_t gpu_model_count;
 
 /* By id, in any letter case; NULL when there is none. */
 const GpuModel *gpu_model_find(const char *id);
+
+/* GeForce cards cannot reach each other's memory, so their copies go through the host. */
+bool model_has_peer_access(const GpuModel *model);

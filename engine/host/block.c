@@ -6,8 +6,6 @@
 #include "engine/base/numbers.h"
 #include "engine/base/order.h"
 #include "engine/base/text.h"
-#include "engine/gpu/gpu.h"
-#include "engine/sim/sim.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -37,9 +35,9 @@ int block_place(const Block *block, uint64_t address)
     return block_is_on_device(block) ? block->gpu : PLACE_HOST;
 }
 
-DevicePtr block_device_address(const Host *host, const Block *block)
+DevicePtr block_device_address(const Block *block)
 {
-    return block->view && !host->device->simulated ? (DevicePtr)block->view : block->address;
+    return block->view ? block->mapped : block->address;
 }
 
 static void block_destroy(void *pointer)
@@ -136,16 +134,13 @@ static Block *insert(Host *host, Block fields)
 bool block_pin(Host *host, Block *block)
 {
     Device *device = host->device;
-    return (device->simulated ? sim_map_host(device, block->address, block->view, block->bytes)
-                              : gpu_map_host(device, block->view, block->bytes)) == DEVICE_OK;
+    block->mapped = block->address;
+    return device->map_host(device, block->view, block->bytes, &block->mapped) == DEVICE_OK;
 }
 
 void block_unpin(Host *host, Block *block)
 {
-    if (host->device->simulated)
-        host->device->release(host->device, block->address);
-    else
-        gpu_unmap_host(host->device, block->view);
+    host->device->unmap_host(host->device, block->mapped);
 }
 
 static bool has_room_on_host(const Host *host, uint64_t bytes)

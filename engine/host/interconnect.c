@@ -34,8 +34,3 @@ const char *interconnect_name(Interconnect interconnect)
 {
     return names[interconnect];
 }
-
-bool model_has_peer_access(const GpuModel *model)
-{
-    return !g_str_has_prefix(model->id, "rtx");
-}

@@ -20,6 +20,3 @@ bool interconnect_resolve(Interconnect *interconnect, const GpuModel *model, int
                           GError **error);
 
 const char *interconnect_name(Interconnect interconnect);
-
-/* GeForce cards cannot reach each other's memory, so their copies go through the host. */
-bool model_has_peer_access(const GpuModel *model);

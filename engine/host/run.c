@@ -3,7 +3,6 @@
 #include "engine/base/error.h"
 #include "engine/base/scratch.h"
 #include "engine/base/text.h"
-#include "engine/gpu/gpu.h"
 #include "engine/host/host.h"
 #include "engine/host/native.h"
 
@@ -104,13 +103,13 @@ static bool run_on_simulator(Run *run, const DeviceChoice *choice, const char *f
     Interconnect interconnect = request->interconnect;
     if (!interconnect_resolve(&interconnect, choice->model, choice->gpu_count, error))
         return false;
-    SimOptions options = request->simulator;
-    options.model = choice->model;
-    options.gpu_count = choice->gpu_count;
+    DeviceOptions options = request->simulator;
     options.progress = during_launch;
     options.progress_context = run;
     g_autoptr(HostProgram) program = NULL;
-    Device *device = sim_open(&options);
+    Device *device = device_open(choice, &options, error);
+    if (!device)
+        return false;
     run->report->device = g_strdup(device->name);
     run->report->model = g_strdup(choice->model->id);
     program = build(run, choice->model, false, folder, error);
@@ -122,7 +121,7 @@ static bool run_on_simulator(Run *run, const DeviceChoice *choice, const char *f
                         .device = device,
                         .interconnect = interconnect,
                         .scale = request->scale,
-                        .memory_limit = options.memory_limit ?: SIM_DEFAULT_MEMORY_LIMIT,
+                        .memory_limit = device->memory_limit,
                         .child = child_request(request, argv),
                         .traced_kernels = TRACED_KERNELS,
                         .proceed = is_uninterrupted,
@@ -153,7 +152,7 @@ static bool run_on_gpu(Run *run, const char *folder, GError **error)
 {
     Report *report = run->report;
     GpuSurvey survey;
-    if (!gpu_survey(&survey, error))
+    if (!device_survey(&survey, error))
         return false;
     report->device = g_strconcat("gpu:", survey.name, NULL);
     GpuModel model = model_like(&survey);

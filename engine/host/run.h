@@ -6,7 +6,6 @@
 #include "engine/choice/choice.h"
 #include "engine/host/interconnect.h"
 #include "engine/report/report.h"
-#include "engine/sim/sim.h"
 
 #include <signal.h>
 
@@ -24,7 +23,7 @@ typedef struct {
     Interconnect interconnect;
     double scale;
     double seconds;                           /* the limit on the run's time; 0 for none */
-    SimOptions simulator;                     /* its limits and threads */
+    DeviceOptions simulator;                  /* its limits and threads */
     const volatile sig_atomic_t *interrupted; /* the signal that asks it to stop, or 0 */
 
     /* Called as each launch starts, several times a second during it, and with NULL after it. */

@@ -15,12 +15,10 @@ static const double pageable_limit_gbps = 9;
 static const double gpu_fault_limit_gbps = 6;
 static const double host_fault_limit_gbps = 3;
 static const double memory_efficiency = 0.9;
-static const double arithmetic_efficiency = 0.8;
 
 /* Seconds before the first byte arrives, during which a link can serve others. */
 static const double latency[] = {
     [PACE_DIRECT] = 2e-6, [PACE_PAGEABLE] = 5e-6, [PACE_STAGED] = 12e-6, [PACE_FAULTING] = 0};
-static const double launch_latency = 3e-6;
 
 enum {
     SM_SLICES = 16,
@@ -104,13 +102,6 @@ Timeline *schedule_finish(Schedule *schedule, Traffic *traffic)
         g_array_unref(schedule->bookings[i]);
     g_free(schedule);
     return timeline;
-}
-
-double schedule_roofline_seconds(const GpuModel *model, double bytes, double flops,
-                                 double peak_tflops)
-{
-    return launch_latency + fmax(bytes / (model->memory_gbps * 1e9 * memory_efficiency),
-                                 flops / (peak_tflops * 1e12 * arithmetic_efficiency));
 }
 
 static void load_link(Schedule *schedule, Demand *demand, int from, int to, uint64_t bytes,

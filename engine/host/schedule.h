@@ -50,7 +50,3 @@ double schedule_add(Schedule *schedule, const Work *work, double ready, double n
 
 /* Frees the schedule. */
 Timeline *schedule_finish(Schedule *schedule, Traffic *traffic);
-
-/* The time of work that is bound by memory or by arithmetic, with the fixed cost of a launch. */
-double schedule_roofline_seconds(const GpuModel *model, double bytes, double flops,
-                                 double peak_tflops);

@@ -66,6 +66,7 @@ typedef struct {
     MemoryKind kind;
     int gpu;
     uint8_t *view;     /* where this process sees it; NULL for device memory */
+    DevicePtr mapped;  /* where kernels see the view */
     const char *name;  /* of a variable or a lab's array, which the program may not free */
     bool pinned_later; /* a lab's pageable array that the program registered */
     bool freed;
@@ -241,7 +242,7 @@ int block_place(const Block *block, uint64_t address);
 bool block_is_pageable(const Block *block);
 bool block_is_on_device(const Block *block);
 /* The address by which kernels reach a block. */
-DevicePtr block_device_address(const Host *host, const Block *block);
+DevicePtr block_device_address(const Block *block);
 
 /* order.c: streams and waits. */
 

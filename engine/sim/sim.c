@@ -2,13 +2,13 @@
 #include "engine/sim/sim.h"
 
 #include "engine/sim/async/tensor_map.h"
+#include "engine/sim/model/scale.h"
 #include "engine/sim/run/launch.h"
 
 #include <sched.h>
 
 static Simulator *simulator_of(Device *device)
 {
-    g_assert(device->simulated);
     return (Simulator *)device;
 }
 
@@ -109,6 +109,24 @@ static DeviceStatus sim_read(Device *device, void *to, DevicePtr from, size_t by
     return range.data ? DEVICE_OK : DEVICE_INVALID_VALUE;
 }
 
+static void sim_mark_unwritten(Device *device, DevicePtr address, size_t bytes)
+{
+    Range range = range_at(device, address, bytes);
+    if (!range.data)
+        return;
+    allocation_mark(range.allocation, range.offset, bytes, false);
+    range.allocation->unwritten_is_zero = false;
+}
+
+static size_t sim_written_prefix(Device *device, DevicePtr address, size_t bytes)
+{
+    Range range = range_at(device, address, bytes);
+    return range.data
+               ? allocation_find(range.allocation, range.offset, range.offset + bytes, false) -
+                     range.offset
+               : bytes;
+}
+
 /* A copy of what was never written is itself unwritten. */
 static DeviceStatus sim_copy(Device *device, DevicePtr to, DevicePtr from, size_t bytes)
 {
@@ -119,7 +137,7 @@ static DeviceStatus sim_copy(Device *device, DevicePtr to, DevicePtr from, size_
         uint64_t gap = allocation_find(source.allocation, at, end, false);
         at = allocation_find(source.allocation, gap, end, true);
         if (at > gap)
-            sim_mark_uninitialized(device, to + (gap - source.offset), at - gap);
+            sim_mark_unwritten(device, to + (gap - source.offset), at - gap);
     }
     return DEVICE_OK;
 }
@@ -128,6 +146,37 @@ static DeviceStatus sim_launch(Device *device, const Launch *launch, LaunchResul
 {
     g_assert(has_gpu(device, launch->gpu));
     return launch_run(simulator_of(device), launch, results);
+}
+
+/* The address is always the one asked for, which lies outside the range of device memory. */
+// NOLINTNEXTLINE(readability-non-const-parameter): the type is the interface's
+static DeviceStatus sim_map_host(Device *device, void *data, size_t bytes, DevicePtr *address)
+{
+    return memory_map(&simulator_of(device)->memory, *address, data, bytes) ? DEVICE_OK
+                                                                            : DEVICE_INVALID_VALUE;
+}
+
+static bool sim_can_reach_peer(Device *device, int gpu, int peer)
+{
+    return gpu != peer && model_has_peer_access(&device->model);
+}
+
+static DeviceStatus sim_set_peer_access(Device *device, int gpu, int peer, bool allowed)
+{
+    g_assert(has_gpu(device, gpu) && has_gpu(device, peer));
+    simulator_of(device)->peer_access[gpu][peer] = allowed;
+    return DEVICE_OK;
+}
+
+static double sim_kernel_seconds(G_GNUC_UNUSED const Device *device, const Profile *profile,
+                                 double scale)
+{
+    return scale_kernel_seconds(profile, scale);
+}
+
+static double sim_library_seconds(const Device *device, const LibraryLoad *load, double scale)
+{
+    return scale_library_seconds(&device->model, load, scale);
 }
 
 /* Those that this process may use, which a job scheduler may have narrowed. */
@@ -157,9 +206,12 @@ Device *sim_open(const SimOptions *options)
     g_assert(filled.gpu_count > 0 && filled.gpu_count <= MAX_GPUS);
     Simulator *simulator = g_new(Simulator, 1);
     *simulator = (Simulator){
-        .device = {.simulated = true,
-                   .gpu_count = filled.gpu_count,
+        .device = {.gpu_count = filled.gpu_count,
                    .model = *filled.model,
+                   .counts = true,
+                   .memory_limit = filled.memory_limit,
+                   .first_address = SIM_ADDRESS_START,
+                   .end_address = SIM_ADDRESS_END,
                    .close = sim_close,
                    .load = sim_load,
                    .find_variable = sim_find_variable,
@@ -170,43 +222,23 @@ Device *sim_open(const SimOptions *options)
                    .copy = sim_copy,
                    .fill = sim_fill,
                    .launch = sim_launch,
-                   .encode_tensor_map = tensor_map_encode},
+                   .encode_tensor_map = tensor_map_encode,
+                   .map_host = sim_map_host,
+                   .unmap_host = sim_release,
+                   .can_reach_peer = sim_can_reach_peer,
+                   .set_peer_access = sim_set_peer_access,
+                   .mark_unwritten = sim_mark_unwritten,
+                   .written_prefix = sim_written_prefix,
+                   .kernel_seconds = sim_kernel_seconds,
+                   .library_seconds = sim_library_seconds},
         .options = filled,
         .modules = g_ptr_array_new_with_free_func((GDestroyNotify)module_free),
     };
     Device *device = &simulator->device;
     g_snprintf(device->name, sizeof device->name, filled.gpu_count > 1 ? "sim:%sx%d" : "sim:%s",
                filled.model->id, filled.gpu_count);
+    g_snprintf(device->product, sizeof device->product, "NVIDIA %s (simulated)",
+               filled.model->name);
     memory_init(&simulator->memory, (uint64_t)filled.model->memory_gb << 30, filled.memory_limit);
     return device;
-}
-
-DeviceStatus sim_map_host(Device *device, DevicePtr address, void *data, size_t bytes)
-{
-    return memory_map(&simulator_of(device)->memory, address, data, bytes) ? DEVICE_OK
-                                                                           : DEVICE_INVALID_VALUE;
-}
-
-void sim_set_peer_access(Device *device, int gpu, int peer, bool allowed)
-{
-    g_assert(has_gpu(device, gpu) && has_gpu(device, peer));
-    simulator_of(device)->peer_access[gpu][peer] = allowed;
-}
-
-void sim_mark_uninitialized(Device *device, DevicePtr address, size_t bytes)
-{
-    Range range = range_at(device, address, bytes);
-    if (!range.data)
-        return;
-    allocation_mark(range.allocation, range.offset, bytes, false);
-    range.allocation->unwritten_is_zero = false;
-}
-
-size_t sim_initialized_prefix(Device *device, DevicePtr address, size_t bytes)
-{
-    Range range = range_at(device, address, bytes);
-    return range.data
-               ? allocation_find(range.allocation, range.offset, range.offset + bytes, false) -
-                     range.offset
-               : bytes;
 }

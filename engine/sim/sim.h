@@ -31,16 +31,3 @@ Device *sim_open(const SimOptions *options);
 /* Device allocations lie in this range, which a host process is unlikely to use. */
 #define SIM_ADDRESS_START UINT64_C(0x200000000000)
 #define SIM_ADDRESS_END UINT64_C(0x400000000000)
-
-/* Lets kernels on every GPU reach the caller's `data` at `address`, which lies outside the range
- * above: pinned and managed memory. It counts as initialised. Device.release undoes this. */
-DeviceStatus sim_map_host(Device *device, DevicePtr address, void *data, size_t bytes);
-
-/* Whether kernels on `gpu` may touch the memory of `peer`. At first they may not. */
-void sim_set_peer_access(Device *device, int gpu, int peer, bool allowed);
-
-/* Makes a range count as never written, keeping its bytes, so that reading it is a finding. */
-void sim_mark_uninitialized(Device *device, DevicePtr address, size_t bytes);
-
-/* The offset of the first byte of the range that was never written, or `bytes` if all were. */
-size_t sim_initialized_prefix(Device *device, DevicePtr address, size_t bytes);

@@ -1,8 +1,8 @@
 /* How well timing repeats. Each pair is timed 20 times, and the spread is the range of its ratios
  * over their mean. */
 #include "engine/compile/compile.h"
+#include "engine/device/work.h"
 #include "engine/gpu/gpu.h"
-#include "engine/gpu/timing.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -34,8 +34,9 @@ static void repeat(Device *device, const char *title, GpuStep work, GpuStep base
     g_autoptr(GTimer) timer = g_timer_new();
     for (int i = 0; i < REPEATS; i++) {
         GError *error = NULL;
-        require(gpu_time(device, &(GpuWork){.steps = &work, .step_count = 1},
-                         &(GpuWork){.steps = &baseline, .step_count = 1}, &timing, NULL, &error),
+        require(device->time_work(device, &(GpuWork){.steps = &work, .step_count = 1},
+                                  &(GpuWork){.steps = &baseline, .step_count = 1}, &timing, NULL,
+                                  &error),
                 &error);
         least = MIN(least, timing.ratio);
         most = MAX(most, timing.ratio);

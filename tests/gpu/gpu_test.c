@@ -2,9 +2,9 @@
  * case that ends in one has a process of its own. */
 #include "engine/base/error.h"
 #include "engine/compile/compile.h"
+#include "engine/device/work.h"
 #include "engine/gpu/driver.h"
 #include "engine/gpu/gpu.h"
-#include "engine/gpu/timing.h"
 #include "tests/support/test.h"
 
 #include <stdio.h>
@@ -118,11 +118,12 @@ TEST(kernels_reach_mapped_host_memory)
 {
     g_autofree int *host = aligned_alloc(4096, 4096);
     *host = 21;
-    assert_int_equal(gpu_map_host(device, host, 4096), DEVICE_OK);
+    DevicePtr mapped = 0;
+    assert_int_equal(device->map_host(device, host, 4096, &mapped), DEVICE_OK);
     Launch launch = launch_of("twice", 1, 1, 1);
     launch.parameters = (long[]){(long)host, 1};
     assert_int_equal(run(launch, NULL), DEVICE_OK);
-    assert_int_equal(gpu_unmap_host(device, host), DEVICE_OK);
+    assert_int_equal(device->unmap_host(device, mapped), DEVICE_OK);
     assert_int_equal(*host, 42);
 }
 
@@ -212,8 +213,9 @@ TEST(cublas_multiplies_row_major_matrices_of_every_type)
         write_matrix(gemm.a, gemm.type, a, M * K);
         write_matrix(gemm.b, gemm.type, b, K * N);
         g_autoptr(GError) error = NULL;
-        if (!gpu_run(device, &(GpuWork){&(GpuStep){STEP_GEMM, .gemm = gemm}, .step_count = 1}, NULL,
-                     &error))
+        if (!device->run_work(device,
+                              &(GpuWork){&(GpuStep){STEP_GEMM, .gemm = gemm}, .step_count = 1},
+                              NULL, NULL, &error))
             fail_msg("variant %d: %s", variant, error->message);
         for (int i = 0; i < M * N; i++) {
             int want = 0;
@@ -235,8 +237,8 @@ TEST(timing_measures_the_steps_and_not_the_setup)
     GpuStep twice[] = {once, once};
     GpuStep setup[] = {once, {STEP_FILL, .to = arguments.pointer, .bytes = 4, .value = 3}};
     Timing timing;
-    assert_true(gpu_time(device, &(GpuWork){&once, 1, setup, 2}, &(GpuWork){twice, .step_count = 2},
-                         &timing, findings, NULL));
+    assert_true(device->time_work(device, &(GpuWork){&once, 1, setup, 2},
+                                  &(GpuWork){twice, .step_count = 2}, &timing, findings, NULL));
     assert_in_range(timing.seconds * 1e6, 490, 550);
     assert_in_range(timing.ratio * 100, 190, 210);
     assert_int_equal(int_at(arguments.pointer), 0x03030303);
@@ -256,8 +258,8 @@ TEST(timing_leaves_no_room_for_persisting_l2_lines)
     limit.get(&bytes, CU_LIMIT_PERSISTING_L2_CACHE_SIZE);
     assert_true(bytes > 0);
     GpuStep step = {STEP_LAUNCH, .launch = launch_of("twice", 1, 1, 1)};
-    assert_true(
-        gpu_time(device, &(GpuWork){&step, .step_count = 1}, NULL, &(Timing){0}, NULL, NULL));
+    assert_true(device->time_work(device, &(GpuWork){&step, .step_count = 1}, NULL, &(Timing){0},
+                                  NULL, NULL));
     limit.get(&bytes, CU_LIMIT_PERSISTING_L2_CACHE_SIZE);
     assert_int_equal(bytes, 0);
 }
@@ -277,8 +279,8 @@ TEST(a_fault_in_timed_work_is_the_learners)
     arguments.pointer++;
     Timing timing;
     g_autoptr(GError) error = NULL;
-    assert_false(
-        gpu_time(device, &(GpuWork){&step, .step_count = 1}, NULL, &timing, findings, &error));
+    assert_false(device->time_work(device, &(GpuWork){&step, .step_count = 1}, NULL, &timing,
+                                   findings, &error));
     assert_int_equal(error->code, ERROR_LEARNER);
     check_finding(FINDING_GPU_FAULT, 3, "misaligned");
 }

@@ -48,9 +48,11 @@ Simulated *simulate_program(const Simulation *simulation, const Program *program
         .traced = simulation->traced};
     if (!launch.module || !launch.kernel)
         fail_msg("%s", error ? error->message : "no such kernel");
-    outcome->status = device->launch(
-        device, &launch,
-        (LaunchResults){outcome->findings, outcome->profile, outcome->output, outcome->assertions});
+    outcome->status = device->launch(device, &launch,
+                                     (LaunchResults){.findings = outcome->findings,
+                                                     .profile = outcome->profile,
+                                                     .output = outcome->output,
+                                                     .assertions = outcome->assertions});
     device->read(device, outcome->data, buffers[0], bytes);
     device->read(device, outcome->fresh, buffers[1], bytes);
     device->close(device);

@@ -4,6 +4,7 @@
 #include "engine/base/text.h"
 #include "engine/report/json.h"
 #include "engine/report/summary.h"
+#include "engine/sim/sim.h"
 #include "ui/commands/command.h"
 #include "ui/pictures/picture.h"
 
@@ -171,11 +172,11 @@ static int run(const Invocation *call, GError **error)
         !interconnect_parse(interconnect, &request.interconnect, error) || !check_numbers(error) ||
         !check_report_path(request.path, error))
         return COMMAND_FAILED;
-    request.simulator = (SimOptions){.threads = threads,
-                                     .instruction_limit = (uint64_t)instructions,
-                                     .block_instruction_limit = (uint64_t)block_instructions,
-                                     .memory_limit = (uint64_t)(memory_gb * (1 << 30)),
-                                     .output_limit = (size_t)(output_mb * (1 << 20))};
+    request.simulator = (DeviceOptions){.threads = threads,
+                                        .instruction_limit = (uint64_t)instructions,
+                                        .block_instruction_limit = (uint64_t)block_instructions,
+                                        .memory_limit = (uint64_t)(memory_gb * (1 << 30)),
+                                        .output_limit = (size_t)(output_mb * (1 << 20))};
     /* A second Ctrl-C does not wait for us. */
     sigaction(
         SIGINT,

@@ -115,7 +115,8 @@ void judge_speed(lua_State *lua, void *data)
     Timing timing;
     GError *error = NULL;
     session_progress(trial->session, "Timing");
-    if (!gpu_time(trial->device, &work, &baseline, &timing, trial->findings, &error))
+    if (!trial->device->time_work(trial->device, &work, &baseline, &timing, trial->findings,
+                                  &error))
         trial_abort(lua, error);
     check_last_repeat(lua, trial, buffers);
 

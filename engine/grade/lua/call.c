@@ -48,7 +48,7 @@ static bool keep_going(void *session)
 static bool run_confined(HostRequest request, HostResult *result, GError **error)
 {
     /* At a GPU's sizes the host code has more to do, too. */
-    uint64_t allowance = request.device->simulated ? 1 : 6;
+    uint64_t allowance = device_measures_time(request.device) ? 6 : 1;
     g_autoptr(Scratch) scratch = scratch_new(error);
     request.memory_limit = allowance << 30;
     request.call_limit = MAX_CALLS;
@@ -104,7 +104,7 @@ static HostRequest read_request(lua_State *lua, Trial *trial)
         script_error(lua, "interconnect", "%s", message);
     }
     /* A real GPU has the wires that it has, and its times are measured. */
-    if (!trial->device->simulated) {
+    if (device_measures_time(trial->device)) {
         request.scale = 1;
         request.interconnect = INTERCONNECT_DEFAULT;
     }
@@ -204,7 +204,7 @@ static int call(lua_State *lua)
     require_return(lua, signature, result);
 
     request.idle = needs;
-    if (needs != IDLE_NOTHING && trial->device->simulated &&
+    if (needs != IDLE_NOTHING && !device_measures_time(trial->device) &&
         answer_ignores_device(lua, request, given))
         trial->ignores_device = true;
     take_outputs(lua, given, trial->session->request->spoil);

@@ -35,7 +35,7 @@ static int round_up_to(lua_State *lua)
 static int on_gpu(lua_State *lua)
 {
     const Trial *trial = trial_in_view(lua, "on_gpu");
-    lua_pushboolean(lua, trial->device && !trial->device->simulated);
+    lua_pushboolean(lua, trial->device && device_measures_time(trial->device));
     return 1;
 }
 

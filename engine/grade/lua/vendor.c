@@ -26,8 +26,8 @@ static int device_copy(lua_State *lua)
 static void run_product(lua_State *lua, Trial *trial, const GpuStep *step)
 {
     GError *error = NULL;
-    if (!gpu_run(trial->device, &(GpuWork){.steps = step, .step_count = 1}, trial->findings,
-                 &error))
+    if (!trial->device->run_work(trial->device, &(GpuWork){.steps = step, .step_count = 1}, NULL,
+                                 trial->findings, &error))
         trial_abort(lua, error);
 }
 
@@ -70,7 +70,7 @@ static int gemm(lua_State *lua)
     };
     Trial *trial = trial_current(lua, "gemm");
     script_check_fields(lua, 1, "gemm", fields);
-    if (trial->device->simulated)
+    if (!trial->device->run_work)
         script_error(lua, NULL, "gemm needs a real GPU. For a reference, use a:matmul(b)");
     GpuStep step = {.kind = STEP_GEMM};
     guint known_buffers = trial->device_arrays->len;
@@ -119,7 +119,7 @@ static int multiply_on_gpu(lua_State *lua)
 {
     const Session *session = script_context(lua);
     Trial *trial = session ? session->trial : NULL;
-    if (!trial || !trial->device || trial->device->simulated)
+    if (!trial || !trial->device || !trial->device->run_work)
         return 0;
     Device *device = trial->device;
     const Array *a = array_check(lua, 1), *b = array_check(lua, 2);

@@ -1,7 +1,5 @@
 #include "engine/grade/trial/device_array.h"
 
-#include "engine/sim/sim.h"
-
 void device_array_preserve(lua_State *lua, DevicePtr address, size_t bytes)
 {
     Trial *trial = trial_current(lua, "launch");
@@ -39,8 +37,8 @@ static void poison(Trial *trial, DeviceArray bound)
                     .bytes = array_bytes(bound.array),
                     .value = array_poison_byte(bound.array)};
     g_array_append_val(trial->resets, step);
-    if (trial->device->simulated)
-        sim_mark_uninitialized(trial->device, step.to, step.bytes);
+    if (trial->device->mark_unwritten)
+        trial->device->mark_unwritten(trial->device, step.to, step.bytes);
 }
 
 DevicePtr device_array_bind(lua_State *lua, int index, const char *name)

@@ -2,7 +2,7 @@
  * error. */
 #pragma once
 
-#include "engine/gpu/timing.h"
+#include "engine/device/work.h"
 #include "engine/grade/trial/trial.h"
 
 /* The address of the array at `index`, which is copied there the first time and after a change.

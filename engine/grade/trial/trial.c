@@ -3,9 +3,9 @@
 #include "engine/grade/trial/trial.h"
 #include "engine/base/error.h"
 #include "engine/base/random.h"
-#include "engine/gpu/timing.h"
+#include "engine/choice/choice.h"
+#include "engine/device/work.h"
 #include "engine/grade/trial/compare.h"
-#include "engine/sim/sim.h"
 
 #include <string.h>
 
@@ -199,16 +199,20 @@ static bool keep_going(void *session, G_GNUC_UNUSED const char *kernel,
 static Device *open_simulator(Session *session, const CaseSpec *subject)
 {
     enum { OUTPUT_LIMIT = 1 << 18 };
-    return sim_open(&(SimOptions){
+    DeviceChoice choice = {
+        .kind = CHOICE_SIM,
         .model = subject->model ? subject->model : session->model,
         .gpu_count = subject->gpu_count ? subject->gpu_count : session->gpu_count,
+    };
+    DeviceOptions options = {
         .threads = session->request->threads,
         .instruction_limit = session->spec->instruction_limit,
         .block_instruction_limit = session->spec->block_instruction_limit,
         .output_limit = OUTPUT_LIMIT,
         .progress = keep_going,
         .progress_context = session,
-    });
+    };
+    return device_open(&choice, &options, NULL);
 }
 
 Trial *trial_run(Session *session, const CaseSpec *subject, bool on_gpu, bool timed)
@@ -243,9 +247,10 @@ void trial_release_device(Trial *trial)
     Device *device = g_steal_pointer(&trial->device);
     if (!device)
         return;
-    for (guint i = 0; !device->simulated && i < trial->allocations->len; i++)
+    bool is_shared = device == trial->session->gpu;
+    for (guint i = 0; is_shared && i < trial->allocations->len; i++)
         device->release(device, g_array_index(trial->allocations, DevicePtr, i));
-    if (device->simulated)
+    if (!is_shared)
         device->close(device);
 }
 

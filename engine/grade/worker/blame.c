@@ -8,7 +8,7 @@
 static bool gets_through(const Trial *original, ScriptBody *judge, const CheckSpec *check)
 {
     Session *session = original->session;
-    bool on_gpu = original->device && !original->device->simulated;
+    bool on_gpu = original->device && original->device == session->gpu;
     g_autoptr(Trial) trial = trial_run(session, original->subject_case, on_gpu, original->timed);
     if (judge && !trial->failure && !trial->error) {
         Check *result = report_add_check(session->report, check->kind, check->name);

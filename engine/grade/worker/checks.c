@@ -8,7 +8,7 @@
 #include "engine/grade/worker/turns.h"
 
 #include "engine/base/error.h"
-#include "engine/gpu/gpu.h"
+#include "engine/choice/choice.h"
 
 #include <math.h>
 
@@ -196,7 +196,8 @@ static void run_on_gpu(Run *run)
     if (!turns_take_gpus(session, &run->error))
         return;
     session_progress(session, "Starting the GPU");
-    session->gpu = gpu_open(&(GpuOptions){.gpu_count = session->gpu_count}, &run->error);
+    session->gpu = device_open(&(DeviceChoice){.kind = CHOICE_GPU, .gpu_count = session->gpu_count},
+                               NULL, &run->error);
     if (!session->gpu)
         return;
     session->full_size = true;

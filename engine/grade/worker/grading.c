@@ -7,7 +7,6 @@
 #include "engine/choice/choice.h"
 #include "engine/compile/compile.h"
 #include "engine/confine/confine.h"
-#include "engine/gpu/gpu.h"
 
 static char *needed_capability(const LabSpec *spec)
 {
@@ -45,7 +44,7 @@ static bool can_use_gpu(Session *session)
     g_autofree char *needed = needed_capability(spec);
     if (spec->simulator_only)
         report_add_note(report, "This lab's hardware is a given, so it ran on the simulator.");
-    else if (!gpu_survey(&survey, NULL) || survey.count < spec->gpu_count)
+    else if (!device_survey(&survey, NULL) || survey.count < spec->gpu_count)
         report_add_note(
             report, "This lab needs %d GPUs and this machine has %d, so it ran on the simulator.",
             spec->gpu_count, survey.count);

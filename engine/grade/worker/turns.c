@@ -2,7 +2,7 @@
 #include "engine/grade/worker/turns.h"
 
 #include "engine/base/error.h"
-#include "engine/gpu/gpu.h"
+#include "engine/choice/choice.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -51,7 +51,7 @@ bool turns_take_gpus(Session *session, GError **error)
                 return false;
         return true;
     }
-    int gpu = gpu_survey(&survey, error) ? take_one_of(session, 0, survey.count - 1, error) : -1;
+    int gpu = device_survey(&survey, error) ? take_one_of(session, 0, survey.count - 1, error) : -1;
     if (gpu >= 0)
         see_only(gpu);
     return gpu >= 0;

@@ -1,11 +1,6 @@
 /* Turns the profile of a launch into accesses, migrations, traffic on links and time. */
 #include "engine/host/api/kernel.h"
 
-#include "engine/gpu/gpu.h"
-#include "engine/sim/timing.h"
-
-#include <math.h>
-
 static Block *block_used(Host *host, const BufferUse *use, int gpu)
 {
     for (guint i = 0; i < host->managed_variables->len; i++) {
@@ -74,23 +69,7 @@ static void account_buffer(Host *host, Stream *stream, const Profile *profile, c
     }
 }
 
-/* A larger problem fills the GPU, so throughput decides its time, whatever bounds the small one. */
-static double scaled_seconds(const Host *host, const Profile *profile)
-{
-    const GpuModel *model = &host->device->model;
-    const Counters *c = &profile->counters;
-    double bytes = (double)(c->dram_read_bytes + c->dram_write_bytes) * host->scale;
-    double cores = (double)c->fp32_flops + (double)c->fp16_flops / 2 +
-                   (double)c->fp64_flops * model->peak.fp32 / model->peak.fp64;
-    double tensor = timing_tensor_seconds(model, c) * 1e12;
-    double flops = (cores + tensor * model->peak.fp32) * host->scale;
-    double cycles =
-        fmax((double)c->warp_instructions / SCHEDULERS_PER_SM, (double)c->shared_wavefronts);
-    return fmax(schedule_roofline_seconds(model, bytes, flops, model->peak.fp32),
-                cycles * host->scale / (model->sms * (model->boost_mhz * 1e6)));
-}
-
-void kernel_account(Host *host, Stream *stream, const Profile *profile)
+void kernel_account(Host *host, Stream *stream, const Profile *profile, double measured_seconds)
 {
     const Counters *c = &profile->counters;
     bool kept = host->result->launch_count < HOST_MAX_LAUNCHES;
@@ -102,13 +81,11 @@ void kernel_account(Host *host, Stream *stream, const Profile *profile)
                      .to = stream->gpu,
                      .flops = c->fp16_flops + c->fp32_flops + c->fp64_flops + c->tensor_flops},
         .sm_share = (double)dim3_volume(profile->grid) * host->scale / host->device->model.sms,
-        .measured = !host->device->simulated,
+        .measured = device_measures_time(host->device),
     };
-    if (kernel.measured)
-        kernel.seconds = gpu_last_seconds(host->device);
-    else
-        kernel.seconds =
-            host->scale > 1 ? scaled_seconds(host, profile) : profile->modelled_seconds;
+    kernel.seconds = kernel.measured
+                         ? measured_seconds
+                         : host->device->kernel_seconds(host->device, profile, host->scale);
     for (guint i = 0; i < profile->buffers->len; i++)
         account_buffer(host, stream, profile, &g_array_index(profile->buffers, BufferUse, i),
                        &kernel, &faults);

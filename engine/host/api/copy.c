@@ -55,7 +55,7 @@ static void schedule_transfer(Host *host, Stream *stream, ActivityKind kind, Tra
                               .bytes = transfer.bytes,
                               .pageable = transfer.pace == PACE_PAGEABLE,
                               .staged = transfer.pace == PACE_STAGED},
-                 .measured = !host->device->simulated};
+                 .measured = device_measures_time(host->device)};
     work.seconds = work.measured ? measured_seconds : 0;
     work_add_transfer(&work, transfer);
     order_schedule(host, stream, &work);

@@ -1,9 +1,6 @@
 /* Calls about devices, errors and peers. */
 #include "engine/host/state.h"
 
-#include "engine/gpu/gpu.h"
-#include "engine/sim/sim.h"
-
 /* For hints that change nothing that the simulator shows. */
 int api_accept(G_GNUC_UNUSED Host *host, G_GNUC_UNUSED const uint64_t *arg)
 {
@@ -98,20 +95,12 @@ int api_get_limit(Host *host, const uint64_t *arg)
 
 static bool can_access(const Host *host, int gpu, int peer)
 {
-    Device *device = host->device;
-    if (gpu == peer || device->simulated)
-        return gpu != peer && model_has_peer_access(&device->model);
-    return has_peer_access(host, gpu, peer) ||
-           (gpu_set_peer_access(device, gpu, peer, true) == DEVICE_OK &&
-            gpu_set_peer_access(device, gpu, peer, false) == DEVICE_OK);
+    return host->device->can_reach_peer(host->device, gpu, peer);
 }
 
 static void set_access(Host *host, int gpu, int peer, bool allowed)
 {
-    if (host->device->simulated)
-        sim_set_peer_access(host->device, gpu, peer, allowed);
-    else
-        gpu_set_peer_access(host->device, gpu, peer, allowed);
+    host->device->set_peer_access(host->device, gpu, peer, allowed);
     host->gpus[gpu].peers = (host->gpus[gpu].peers & ~(1 << peer)) | allowed << peer;
 }
 

@@ -1,8 +1,6 @@
 /* The runtime's own messages: a lab's function starts or returns, or a function is missing. */
 #include "engine/host/state.h"
 
-#include "engine/sim/sim.h"
-
 #include <string.h>
 
 G_STATIC_ASSERT((int)HOST_MAX_ARGUMENTS == (int)ENTRY_INTEGERS &&
@@ -30,8 +28,8 @@ static Block *give_buffer(Host *host, const HostBuffer *buffer)
         memcpy(block->view, buffer->before, buffer->bytes);
     } else {
         host->device->write(host->device, block->address, buffer->before, buffer->bytes);
-        if (buffer->unwritten && host->device->simulated)
-            sim_mark_uninitialized(host->device, block->address, buffer->bytes);
+        if (buffer->unwritten && host->device->mark_unwritten)
+            host->device->mark_unwritten(host->device, block->address, buffer->bytes);
     }
     if (block->holders && !buffer->unwritten)
         migrate_populate(host, block, (Access){.end = block->bytes}, PLACE_HOST);

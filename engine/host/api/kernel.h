@@ -20,4 +20,4 @@ GByteArray *managed_variables_lend(Host *host, int gpu);
 void managed_variables_collect(Host *host, int gpu, GByteArray *before);
 
 /* Notes what a launch touched and where it lay, and puts it on the timeline. */
-void kernel_account(Host *host, Stream *stream, const Profile *profile);
+void kernel_account(Host *host, Stream *stream, const Profile *profile, double measured_seconds);

@@ -101,13 +101,15 @@ static int execute(Host *host, Kernel *kernel, Stream *stream, Launch *launch)
     launch->traced = kernel->launch_count == 0 && host->traced < host->request->traced_kernels;
     g_autoptr(Findings) findings = findings_new();
     g_autoptr(Profile) profile = profile_new();
+    double seconds = 0;
     announce(host, launch);
     GByteArray *managed = managed_variables_lend(host, stream->gpu);
     DeviceStatus status = host->device->launch(host->device, launch,
                                                (LaunchResults){.findings = findings,
                                                                .profile = profile,
                                                                .output = host->printed,
-                                                               .assertions = host->complaints});
+                                                               .assertions = host->complaints,
+                                                               .measured_seconds = &seconds});
     managed_variables_collect(host, stream->gpu, managed);
     announce(host, NULL);
     adopt_findings(host, findings, device_status_is_refusal(status));
@@ -120,7 +122,7 @@ static int execute(Host *host, Kernel *kernel, Stream *stream, Launch *launch)
 
     order_begin(host, stream, kernel->info->name);
     host->instructions += profile->counters.warp_instructions;
-    kernel_account(host, stream, profile);
+    kernel_account(host, stream, profile, seconds);
     keep_profile(host, kernel, g_steal_pointer(&profile));
     if (status != DEVICE_OK)
         order_fault(host, stream, status);

@@ -13,7 +13,7 @@ static int report_no_room(Host *host, uint64_t bytes)
                          model->memory_gb * (double)(1 << 30);
     Spelt size = spell_bytes((double)bytes),
           limit = spell_bytes((double)host->request->memory_limit);
-    if (model_is_full || !host->device->simulated)
+    if (model_is_full || !host->device->memory_limit)
         host_report(host, FINDING_INVALID_CALL, SEVERITY_WARNING,
                     "Check the size, and what the call returns.",
                     "%s could not allocate %s: the %s has %d GB.", call_name(host), size.text,
@@ -255,8 +255,7 @@ int api_host_device_pointer(Host *host, const uint64_t *arg)
     Block *block = block_find(host, arg[1]);
     if (block_is_pageable(block) || !block->view)
         return cudaErrorInvalidValue;
-    return GIVE(host, arg[0], uint64_t,
-                block_device_address(host, block) + arg[1] - block->address);
+    return GIVE(host, arg[0], uint64_t, block_device_address(block) + arg[1] - block->address);
 }
 
 int api_pointer_attributes(Host *host, const uint64_t *arg)
@@ -270,7 +269,7 @@ int api_pointer_attributes(Host *host, const uint64_t *arg)
     if (!block_is_pageable(block) && !block->freed) {
         attributes.type = block->holders ? MANAGED : block->view ? HOST : DEVICE;
         attributes.gpu = block->gpu;
-        attributes.on_device = block_device_address(host, block) + arg[1] - block->address;
+        attributes.on_device = block_device_address(block) + arg[1] - block->address;
         attributes.on_host = block->view ? arg[1] : 0;
     }
     return talk_give(host, arg[0], &attributes, sizeof attributes);

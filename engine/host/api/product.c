@@ -2,7 +2,7 @@
  * GPU's peaks. */
 #include "engine/host/api/product.h"
 
-#include "engine/gpu/timing.h"
+#include "engine/device/work.h"
 
 #include <math.h>
 
@@ -89,9 +89,9 @@ static double peak_for(const GpuModel *model, ElementType type, bool tf32)
 }
 
 static void schedule_product(Host *host, const BlasContext *context, Stream *stream,
-                             const Product *p, const Region regions[3])
+                             const Product *p, const Region regions[3], double measured_seconds)
 {
-    const GpuModel *model = &host->device->model;
+    const Device *device = host->device;
     double flops = 2.0 * (double)p->m * (double)p->n * (double)p->k, bytes = 0;
     Work faults = {0};
     for (int i = 0; i < 3; i++) {
@@ -102,16 +102,18 @@ static void schedule_product(Host *host, const BlasContext *context, Stream *str
             migrate_range(region->block, region_access(region, i == 2), stream->gpu, PACE_FAULTING,
                           &faults);
     }
-    double peak = peak_for(model, p->b.type, context->tf32);
+    LibraryLoad load = {bytes, flops, peak_for(&device->model, p->b.type, context->tf32)};
     Work work = {
         .activity = {.kind = ACTIVITY_LIBRARY,
                      .launch = -1,
                      .from = stream->gpu,
                      .to = stream->gpu,
                      .flops = (uint64_t)flops},
-        .seconds = schedule_roofline_seconds(model, bytes * host->scale, flops * host->scale, peak),
+        .measured = device_measures_time(device),
         .sm_share = 1,
     };
+    work.seconds =
+        work.measured ? measured_seconds : device->library_seconds(device, &load, host->scale);
     migrate_schedule(host, stream, &faults, "page faults");
     order_schedule(host, stream, &work);
 }
@@ -133,10 +135,10 @@ static void *compute(Host *host, const Product *p, const Region regions[3])
 
 /* On a real GPU, a product of packed float matrices goes to the real library. */
 static bool run_on_gpu(Host *host, const BlasContext *context, const Product *p,
-                       const Region regions[3])
+                       const Region regions[3], double *seconds)
 {
     const Operand *operands[] = {&p->a, &p->b, &p->c};
-    if (host->device->simulated || p->b.type != ELEMENT_F32 || p->alpha == 0 || p->root)
+    if (!host->device->run_work || p->b.type != ELEMENT_F32 || p->alpha == 0 || p->root)
         return false;
     for (int i = 0; i < 3; i++)
         if (!block_is_on_device(regions[i].block) || regions[i].block->gpu != 0 ||
@@ -155,7 +157,7 @@ static bool run_on_gpu(Host *host, const BlasContext *context, const Product *p,
                  .alpha = (float)p->alpha,
                  .beta = (float)p->beta};
     GpuWork work = {.steps = &(GpuStep){.kind = STEP_GEMM, .gemm = gemm}, .step_count = 1};
-    return gpu_run(host->device, &work, host->result->findings, NULL);
+    return host->device->run_work(host->device, &work, seconds, host->result->findings, NULL);
 }
 
 int product_run(Host *host, const BlasContext *context, const Product *p, bool result_on_host)
@@ -181,10 +183,14 @@ int product_run(Host *host, const BlasContext *context, const Product *p, bool r
     }
     if (host->request->idle != IDLE_NOTHING)
         return CUBLAS_STATUS_SUCCESS;
-    schedule_product(host, context, stream, p, regions);
-    if (run_on_gpu(host, context, p, regions))
+    double seconds = 0;
+    if (run_on_gpu(host, context, p, regions, &seconds)) {
+        schedule_product(host, context, stream, p, regions, seconds);
         return CUBLAS_STATUS_SUCCESS;
+    }
+    int64_t start = g_get_monotonic_time();
     g_autofree void *result = compute(host, p, regions);
+    schedule_product(host, context, stream, p, regions, seconds_since(start));
     bool done = result &&
                 (result_on_host ? !order_wait(host, &stream->moment) &&
                                       talk_put(host, p->c.address, result, element_bytes(p->c.type))

@@ -144,10 +144,7 @@ int api_get_properties(Host *host, const uint64_t *arg)
     if (!is_gpu(host, gpu))
         return cudaErrorInvalidDevice;
     char properties[ROOM] = {0};
-    if (host->device->simulated)
-        g_snprintf(properties, NAME_BYTES, "NVIDIA %s (simulated)", model->name);
-    else
-        g_strlcpy(properties, host->device->name + strlen("gpu:"), NAME_BYTES);
+    g_strlcpy(properties, host->device->product, NAME_BYTES);
     properties[NAME_BYTES] = (char)(gpu + 1); /* the UUID */
     size_t offset = FIRST_FIELD;
     for (size_t i = 0; i < G_N_ELEMENTS(fields); i++) {
@@ -164,7 +161,7 @@ int api_get_properties(Host *host, const uint64_t *arg)
 int api_memory_info(Host *host, const uint64_t *arg)
 {
     uint64_t total = attribute_value(&host->device->model, 0, TOTAL_MEMORY);
-    uint64_t usable = host->device->simulated ? MIN(total, host->request->memory_limit) : total;
+    uint64_t usable = host->device->memory_limit ? MIN(total, host->request->memory_limit) : total;
     uint64_t used = MIN(usable, host->gpus[host->thread->gpu].allocated);
     int error = GIVE(host, arg[0], uint64_t, usable - used);
     return error ? error : GIVE(host, arg[1], uint64_t, total);

@@ -2,8 +2,6 @@
  * others go straight between the device and this process's view of the shared file. */
 #include "engine/host/api/region.h"
 
-#include "engine/sim/sim.h"
-
 #include <string.h>
 
 static uint64_t extent_of(const Region *region)
@@ -18,8 +16,9 @@ bool region_resolve(Host *host, Region *region, const char *role)
 {
     uint64_t address = region->address, extent = extent_of(region);
     Block *block = block_before(host, address);
-    bool is_cuda_address = (address >= SIM_ADDRESS_START && address < SIM_ADDRESS_END) ||
-                           address - (uint64_t)host->arena < ARENA_BYTES;
+    bool is_cuda_address =
+        (address >= host->device->first_address && address < host->device->end_address) ||
+        address - (uint64_t)host->arena < ARENA_BYTES;
     uint64_t offset = block ? address - block->address : 0;
     region->block = block && (offset < block->bytes || is_cuda_address) ? block : NULL;
     if (!region->block) {
@@ -209,13 +208,13 @@ int region_copy(Host *host, const Region *to, const Region *from, double *second
 
 void region_check_written(Host *host, const Region *region)
 {
-    if (!host->device->simulated || !block_is_on_device(region->block) ||
+    if (!host->device->written_prefix || !block_is_on_device(region->block) ||
         findings_have_error(host->result->findings))
         return;
     Region flat = flatten(region);
     for (uint64_t row = 0; row < flat.rows; row++) {
         Piece piece = row_of(&flat, row);
-        size_t written = sim_initialized_prefix(host->device, piece.address, piece.bytes);
+        size_t written = host->device->written_prefix(host->device, piece.address, piece.bytes);
         if (written == piece.bytes)
             continue;
         g_autofree char *memory = block_describe(host, flat.block);

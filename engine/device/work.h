@@ -1,4 +1,4 @@
-/* Work on a real GPU, and how long it takes beside a baseline. `device` is from gpu_open. */
+/* Work for Device.run_work, and what Device.time_work finds beside a baseline. */
 #pragma once
 
 #include "engine/device/device.h"
@@ -28,28 +28,17 @@ typedef struct {
 } GpuStep;
 
 /* Steps that run in order, on the first GPU. */
-typedef struct {
+struct GpuWork {
     const GpuStep *steps;
     int step_count;
     /* Run before every sample and not timed: zeroing a sum, poisoning an output, new inputs. */
     const GpuStep *setup;
     int setup_count;
-} GpuWork;
+};
 
-/* Both functions fail with ERROR_LEARNER, and add an error to `findings`, when a kernel faults,
- * hangs or cannot be launched; and with ERROR_UNAVAILABLE without cuBLAS or memory. */
-
-/* Runs the work once and waits: a cuBLAS product as a reference, say. */
-bool gpu_run(Device *device, const GpuWork *work, Findings *findings, GError **error);
-
-typedef struct {
+struct Timing {
     double seconds, baseline_seconds; /* medians */
     double ratio;                     /* baseline_seconds / seconds: above 1 beats the baseline */
     double noise;                     /* the ratio's relative standard error */
     int samples;                      /* of each */
-} Timing;
-
-/* Times `work` and `baseline` (which may be NULL) alternately, each from a cold L2 cache, until
- * the noise is small. `work` runs last, so its outputs are there to be checked. */
-bool gpu_time(Device *device, const GpuWork *work, const GpuWork *baseline, Timing *timing,
-              Findings *findings, GError **error);
+};
