@@ -1,8 +1,8 @@
 /* Finds the command that the line names, parses its options and the common ones, and runs it. */
 #include "engine/base/error.h"
 #include "engine/base/text.h"
+#include "engine/styled/glyph.h"
 #include "ui/commands/command.h"
-#include "ui/styled/glyph.h"
 
 #include <errno.h>
 #include <string.h>
@@ -188,7 +188,7 @@ static int run(char **argv, GError **error)
 
 int main(G_GNUC_UNUSED int argc, char **argv)
 {
-    glyph_follow_locale();
+    print_follow_locale();
     g_autoptr(GError) error = NULL;
     int status = run(argv, &error);
     if (fflush(stdout) != 0 && !error)

@@ -79,8 +79,8 @@ static void append_feedback(GString *feedback, const Submission *submission, Rep
     g_clear_pointer(&report->device, g_free);
     if (submission->file && submission->file->late)
         report_add_note(report, "This was handed in late.");
-    TextSink sink = text_sink_for_string(feedback, FEEDBACK_WIDTH);
-    report_write_text(report, &sink);
+    g_autofree char *text = report_to_text(report, FEEDBACK_WIDTH);
+    g_string_append(feedback, text);
 }
 
 static char *total_in_words(const Class *class, const Student *student)

@@ -35,9 +35,8 @@ static char *details_of(const Report *report, const Check *check)
         if (g_strcmp0(check->diagnosis,
                       finding_kind_name(((Finding *)report->findings->pdata[i])->kind)) != 0)
             continue;
-        g_string_append(text, "\n\n");
-        TextSink sink = text_sink_for_string(text, WIDTH);
-        report_write_findings(report, &sink);
+        g_autofree char *findings = report_findings_to_text(report, WIDTH);
+        g_string_append_printf(text, "\n\n%s", findings);
         break;
     }
     g_autofree char *raw = g_string_free(text, FALSE);
@@ -97,10 +96,9 @@ int ci_exit_status(CiRun run)
 char *ci_text(CiRun run)
 {
     GString *text = g_string_new(NULL);
-    TextSink sink = text_sink_for_string(text, WIDTH);
     for (guint i = 0; i < run.count; i++) {
-        g_string_append(text, i > 0 ? "\n" : "");
-        report_write_text(run.labs[i].report, &sink);
+        g_autofree char *said = report_to_text(run.labs[i].report, WIDTH);
+        g_string_append_printf(text, i > 0 ? "\n%s" : "%s", said);
     }
     CiTotal total = ci_total(run);
     if (!total.is_grade)

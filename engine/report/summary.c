@@ -2,40 +2,35 @@
 
 #include "engine/base/text.h"
 #include "engine/report/figures.h"
-#include "engine/report/writer.h"
 
+#include <libintl.h>
 #include <string.h>
 
 enum { MOST_KERNELS = 12, MOST_LINES = 3, MOST_LINKS = 4, NAME_BYTES = 40 };
+enum { INDENT = 2, COUNTS_INDENT = 8 };
 
 typedef struct {
     GPtrArray *launches; /* Profile */
     Totals totals;
 } KernelGroup;
 
-/* Writes one row, cut to the sink's width. */
+typedef struct {
+    const Report *report;
+    StyledText *out;
+    Wrapping wrapping;
+} SummaryLayout;
+
 G_GNUC_PRINTF(4, 5)
-static void row(const TextSink *sink, Tone tone, int line, const char *format, ...)
+static void say(const SummaryLayout *summary, Style style, int indent, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    g_autofree char *raw = g_strdup_vprintf(format, arguments);
+    g_autofree char *words = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    g_autofree char *safe = text_printable(g_strdelimit(raw, "\n\t", ' '));
-    bool cut = sink->width > 3 && g_utf8_strlen(safe, -1) > sink->width;
-    if (cut)
-        *g_utf8_offset_to_pointer(safe, sink->width - 3) = '\0';
-    g_autofree char *text = g_strconcat(safe, cut ? "...\n" : "\n", NULL);
-    sink->write(sink->context, tone, line, text);
-}
-
-static void wrapped_row(const TextSink *sink, Tone tone, int indent, const char *label,
-                        const char *text)
-{
-    Writer writer = {.sink = sink};
-    write_indent(&writer, indent);
-    write_words(&writer, tone, "%s%s", label, text);
-    write_end(&writer);
+    g_autoptr(Line) line = line_new();
+    line_pad(line, STYLE_PLAIN, indent);
+    line_add(line, style, words);
+    styled_add_hanging(summary->out, line, indent, summary->wrapping);
 }
 
 /* A library's long name loses its namespaces and its template arguments. */
@@ -61,27 +56,38 @@ static uint64_t sectors_of(const Counters *c)
     return c->global_load_sectors + c->global_store_sectors;
 }
 
-static void add_traffic(GString *text, const char *noun, uint64_t count, uint64_t ideal)
+/* An item of the list of counts, with its excess over `ideal` if that is notable. */
+static void add_traffic(GStrvBuilder *items, const char *format, uint64_t count, uint64_t ideal)
 {
     if (count == 0)
         return;
-    g_string_append_printf(text, ", %s %s", spell_number((double)count).text, noun);
-    if (ideal > 0 && (double)count >= 1.1 * (double)ideal)
-        g_string_append_printf(text, " (%.1fx the ideal)", (double)count / (double)ideal);
+    g_autofree char *amount = g_strdup_printf(format, spell_number((double)count).text);
+    double excess = ideal > 0 ? (double)count / (double)ideal : 1;
+    g_autofree char *item =
+        excess >= 1.1 ? g_strdup_printf("%s (%.1fx the ideal)", amount, excess) : g_strdup(amount);
+    g_strv_builder_add(items, item);
 }
 
-static char *describe_counts(const Counters *c)
+static char *list_counts(const Counters *c)
 {
-    GString *text = g_string_new(NULL);
-    g_string_printf(text, "%s instructions", spell_number((double)c->warp_instructions).text);
-    add_traffic(text, "sectors", sectors_of(c),
+    uint64_t instructions = c->warp_instructions, sectors = sectors_of(c);
+    uint64_t wavefronts = c->shared_wavefronts, atomics = c->global_atomics + c->shared_atomics;
+    g_autoptr(GStrvBuilder) items = g_strv_builder_new();
+    g_autofree char *issued =
+        g_strdup_printf(ngettext("%s instruction", "%s instructions", instructions),
+                        spell_number((double)instructions).text);
+    g_strv_builder_add(items, issued);
+    add_traffic(items, ngettext("%s sector", "%s sectors", sectors), sectors,
                 c->global_load_sectors_ideal + c->global_store_sectors_ideal);
-    add_traffic(text, "wavefronts", c->shared_wavefronts, c->shared_wavefronts_ideal);
-    add_traffic(text, "atomics", c->global_atomics + c->shared_atomics, 0);
-    double lanes = (double)c->active_lanes / WARP_SIZE / (double)MAX(c->warp_instructions, 1);
+    add_traffic(items, ngettext("%s wavefront", "%s wavefronts", wavefronts), wavefronts,
+                c->shared_wavefronts_ideal);
+    add_traffic(items, ngettext("%s atomic", "%s atomics", atomics), atomics, 0);
+    double lanes = (double)c->active_lanes / WARP_SIZE / (double)MAX(instructions, 1);
+    g_autofree char *active = g_strdup_printf("%.0f%% of lanes", 100 * lanes);
     if (lanes < 0.9)
-        g_string_append_printf(text, ", %.0f%% of lanes", 100 * lanes);
-    return g_string_free(text, FALSE);
+        g_strv_builder_add(items, active);
+    g_auto(GStrv) list = g_strv_builder_end(items);
+    return g_strjoinv(", ", list);
 }
 
 static int by_cost(const void *a, const void *b)
@@ -91,8 +97,9 @@ static int by_cost(const void *a, const void *b)
     return (first < second) - (first > second);
 }
 
-static void write_lines(const Report *report, const KernelGroup *group, const TextSink *sink)
+static void add_costliest_lines(const SummaryLayout *summary, const KernelGroup *group)
 {
+    const Report *report = summary->report;
     g_autoptr(GArray) lines = lines_of((Profile **)group->launches->pdata, group->launches->len);
     g_array_sort(lines, by_cost);
     double total = 0;
@@ -105,15 +112,18 @@ static void write_lines(const Report *report, const KernelGroup *group, const Te
         bool is_own = g_strcmp0(line->file, report->file) == 0 && report->source;
         g_autofree char *code = is_own ? text_line(report->source, line->line) : NULL;
         g_autofree char *file = g_path_get_basename(line->file);
-        g_autofree char *counts = describe_counts(&line->counters);
+        g_autofree char *counts = list_counts(&line->counters);
         double share = counters_cost(&line->counters) / MAX(total, 1);
-        row(sink, TONE_PLAIN, is_own ? line->line : 0, "  %3.0f%%  %s:%d  %s", 100 * share, file,
-            line->line, code ? g_strstrip(code) : "");
-        wrapped_row(sink, TONE_FAINT, 8, "", counts);
+        g_autoptr(Line) row = line_new();
+        row->target = is_own ? line->line : 0;
+        line_addf(row, STYLE_PLAIN, "  %3.0f%%  %s:%d  %s", 100 * share, file, line->line,
+                  code ? g_strstrip(code) : "");
+        line_append_clipped(styled_add_line(summary->out), row, summary->wrapping.width);
+        say(summary, STYLE_MUTED, COUNTS_INDENT, "%s", counts);
     }
 }
 
-static void write_measured(const KernelGroup *group, const TextSink *sink)
+static void add_measured(const SummaryLayout *summary, const KernelGroup *group)
 {
     g_autoptr(GString) times = g_string_new(NULL);
     for (guint i = 0; i < group->launches->len; i++) {
@@ -123,37 +133,48 @@ static void write_measured(const KernelGroup *group, const TextSink *sink)
                                    spell_seconds(seconds).text);
     }
     if (times->len > 0)
-        row(sink, TONE_PLAIN, 0, "  measured%s: %s", group->launches->len > 1 ? ", at first" : "",
-            times->str);
+        say(summary, STYLE_PLAIN, INDENT,
+            group->launches->len > 1 ? "measured, at first: %s" : "measured: %s", times->str);
 }
 
-static void write_kernel(const Report *report, const KernelGroup *group, const TextSink *sink)
+static void add_launch_shape(const SummaryLayout *summary, const Profile *launch, guint count)
+{
+    g_autofree char *name = short_name(launch->kernel);
+    g_autofree char *call = g_strdup_printf("%s<<<%s, %s>>>", name, spell_shape(launch->grid).text,
+                                            spell_shape(launch->block).text);
+    if (count == 1)
+        say(summary, STYLE_BOLD, 0, "%s", call);
+    else
+        say(summary, STYLE_BOLD, 0,
+            launch->counted
+                ? ngettext("%s, the longest of %s launch", "%s, the longest of %s launches", count)
+                : ngettext("%s, the first of %s launch", "%s, the first of %s launches", count),
+            call, spell_number(count).text);
+}
+
+static void add_kernel(const SummaryLayout *summary, const KernelGroup *group)
 {
     const Profile *longest = group->launches->pdata[0];
     for (guint i = 0; i < group->launches->len; i++)
         if (((Profile *)group->launches->pdata[i])->modelled_seconds > longest->modelled_seconds)
             longest = group->launches->pdata[i];
-    g_autofree char *name = short_name(longest->kernel);
-    g_autofree char *counts = describe_counts(&group->totals.counters);
     guint count = group->launches->len;
-    const char *which = longest->counted ? ", the longest of " : ", the first of ";
-    row(sink, TONE_PLAIN, 0, "%s", "");
-    row(sink, TONE_STRONG, 0, "%s<<<%s, %s>>>%s%s%s", name, spell_shape(longest->grid).text,
-        spell_shape(longest->block).text, count > 1 ? which : "",
-        count > 1 ? spell_number(count).text : "", count > 1 ? " launches" : "");
-    row(sink, TONE_PLAIN, 0, "  %d registers, %s shared, occupancy %d%% (limited by %s)",
+    styled_add_line(summary->out);
+    add_launch_shape(summary, longest, count);
+    say(summary, STYLE_PLAIN, INDENT, "%d registers, %s shared, occupancy %d%% (limited by %s)",
         longest->registers, spell_bytes(longest->shared_bytes).text,
         100 * longest->occupancy.warps / MAX(longest->occupancy.max_warps, 1),
         occupancy_limit_name(longest->occupancy.limit));
     if (!longest->counted) {
-        write_measured(group, sink);
+        add_measured(summary, group);
         return;
     }
-    row(sink, TONE_PLAIN, 0, "  modelled: %s%s, bound by %s",
-        spell_seconds(group->totals.modelled_seconds).text, count > 1 ? " in all" : "",
-        longest->bottleneck);
-    wrapped_row(sink, TONE_PLAIN, 2, "counted: ", counts);
-    write_lines(report, group, sink);
+    say(summary, STYLE_PLAIN, INDENT,
+        count > 1 ? "modelled: %s in all, bound by %s" : "modelled: %s, bound by %s",
+        spell_seconds(group->totals.modelled_seconds).text, longest->bottleneck);
+    g_autofree char *counts = list_counts(&group->totals.counters);
+    say(summary, STYLE_PLAIN, INDENT, "counted: %s", counts);
+    add_costliest_lines(summary, group);
 }
 
 static void group_clear(void *pointer)
@@ -197,48 +218,65 @@ static int by_busy_time(const void *a, const void *b)
     return (first < second) - (first > second);
 }
 
-static void write_timeline(const Timeline *timeline, const TextSink *sink)
+static void add_span(const SummaryLayout *summary, const Timeline *timeline)
+{
+    Spelt span = spell_seconds(timeline->seconds), scale = spell_number(timeline->scale);
+    bool is_scaled = timeline->scale > 1, has_peers = timeline->gpu_count > 1;
+    if (is_scaled && has_peers)
+        say(summary, STYLE_BOLD, 0,
+            "Kernels and copies span %s, modelled at a scale of %s, over %s", span.text, scale.text,
+            timeline->interconnect);
+    else if (is_scaled)
+        say(summary, STYLE_BOLD, 0, "Kernels and copies span %s, modelled at a scale of %s",
+            span.text, scale.text);
+    else if (has_peers)
+        say(summary, STYLE_BOLD, 0, "Kernels and copies span %s, modelled, over %s", span.text,
+            timeline->interconnect);
+    else
+        say(summary, STYLE_BOLD, 0, "Kernels and copies span %s, modelled", span.text);
+}
+
+static void add_timeline(const SummaryLayout *summary, const Timeline *timeline)
 {
     g_autoptr(GArray) links = g_array_copy(timeline->links);
     g_array_sort(links, by_busy_time);
-    row(sink, TONE_PLAIN, 0, "%s", "");
-    row(sink, TONE_STRONG, 0, "Kernels and copies span %s, modelled%s%s%s%s",
-        spell_seconds(timeline->seconds).text, timeline->scale > 1 ? " at a scale of " : "",
-        timeline->scale > 1 ? spell_number(timeline->scale).text : "",
-        timeline->gpu_count > 1 ? ", over " : "",
-        timeline->gpu_count > 1 ? timeline->interconnect : "");
+    styled_add_line(summary->out);
+    add_span(summary, timeline);
     guint used = 0;
     for (; used < links->len && g_array_index(links, LinkLoad, used).bytes > 0; used++) {
         const LinkLoad *link = &g_array_index(links, LinkLoad, used);
         if (used < MOST_LINKS)
-            row(sink, TONE_PLAIN, 0, "  %s to %s, %s: %s, busy %.0f%% of that time",
+            say(summary, STYLE_PLAIN, INDENT, "%s to %s, %s: %s, busy %.0f%% of that time",
                 place_name(link->from), place_name(link->to), link->nvlink ? "NVLink" : "PCIe",
                 spell_bytes((double)link->bytes).text,
                 100 * link->busy_seconds / timeline->seconds);
     }
     if (used > MOST_LINKS)
-        row(sink, TONE_FAINT, 0, "  %u more links carried data; --report lists them.",
+        say(summary, STYLE_MUTED, INDENT,
+            ngettext("%u more link carried data; --report lists it.",
+                     "%u more links carried data; --report lists them.", used - MOST_LINKS),
             used - MOST_LINKS);
 }
 
-void report_write_summary(const Report *report, const TextSink *sink)
+void report_add_summary(StyledText *out, const Report *report, Wrapping wrapping)
 {
+    const SummaryLayout summary = {report, out, wrapping};
     g_autoptr(GArray) groups = group_by_kernel(report->launches);
     bool has_timeline = report->timeline && report->timeline->activities->len > 0;
     if (groups->len == 0 && !has_timeline)
         return;
-    row(sink, TONE_PLAIN, 0, "%s", "");
-    row(sink, TONE_STRONG, 0, "Profile on %s", report->device);
+    styled_add_line(out);
+    say(&summary, STYLE_BOLD, 0, "Profile on %s", report->device);
     for (guint i = 0; i < MIN(groups->len, MOST_KERNELS); i++)
-        write_kernel(report, &g_array_index(groups, KernelGroup, i), sink);
+        add_kernel(&summary, &g_array_index(groups, KernelGroup, i));
+    if (groups->len > MOST_KERNELS)
+        styled_add_line(out);
     for (guint i = MOST_KERNELS; i < groups->len; i++) {
         const KernelGroup *group = &g_array_index(groups, KernelGroup, i);
         g_autofree char *name = short_name(((const Profile *)group->launches->pdata[0])->kernel);
-        if (i == MOST_KERNELS)
-            row(sink, TONE_PLAIN, 0, "%s", "");
-        row(sink, TONE_PLAIN, 0, "%s: modelled %s in all", name,
+        say(&summary, STYLE_PLAIN, 0, "%s: modelled %s in all", name,
             spell_seconds(group->totals.modelled_seconds).text);
     }
     if (has_timeline)
-        write_timeline(report->timeline, sink);
+        add_timeline(&summary, report->timeline);
 }

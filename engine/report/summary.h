@@ -1,6 +1,7 @@
 /* What `run` says about a whole program: each kernel with its costliest lines, then the traffic. */
 #pragma once
 
-#include "engine/report/text.h"
+#include "engine/report/report.h"
+#include "engine/styled/styled.h"
 
-void report_write_summary(const Report *report, const TextSink *sink);
+void report_add_summary(StyledText *out, const Report *report, Wrapping wrapping);

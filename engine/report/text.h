@@ -1,26 +1,42 @@
-/* A report in words. The text comes as spans with a role, already safe for a terminal, so that a
- * command can colour it and the workbook can draw it and jump to its lines. */
+/* A report laid out as styled text, for the terminal, the lab screen and files alike. The target of
+ * each span is the line of the learner's file that it is about, or 0. */
 #pragma once
 
 #include "engine/report/report.h"
+#include "engine/styled/styled.h"
 
-typedef enum { TONE_PLAIN, TONE_STRONG, TONE_FAINT, TONE_GOOD, TONE_BAD, TONE_WARNING } Tone;
+/* Rows that follow the check or the finding that they explain. With neither, they stand before the
+ * verdict. */
+typedef struct {
+    const StyledText *rows;
+    const Check *check;
+    const Finding *finding;
+    int line; /* of the learner's file, that they show; else 0 */
+} Illustration;
+
+/* A place in the learner's file that the report points at. */
+typedef struct {
+    int line, column; /* the column is 0 when unknown */
+    int row;          /* of the text, where it first comes up */
+} Mention;
 
 typedef struct {
-    /* `text` holds a newline only as its last character. `line` is the line of the learner's file
-     * that the span is about, or 0. */
-    void (*write)(void *context, Tone tone, int line, const char *text);
-    void *context;
-    int width; /* prose wraps at this column */
-    /* May be NULL. Called after each Check and Finding, and with NULL before the verdict. */
-    void (*illustrate)(void *context, const void *subject);
-} TextSink;
+    StyledText *rows;
+    GArray *mentions;  /* Mention, in the order of their rows; one for each line */
+    int complaint_row; /* of the first error finding, or else of the first failure; else 0 */
+} ReportText;
 
-/* A sink that appends to `text`, without tones. */
-TextSink text_sink_for_string(GString *text, int width);
+ReportText *report_text_new(void);
+void report_text_free(ReportText *text);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ReportText, report_text_free)
 
-/* Everything that `check` says. */
-void report_write_text(const Report *report, const TextSink *sink);
+/* Everything that `check` says. `illustration` may be NULL. */
+ReportText *report_lay_out(const Report *report, Wrapping wrapping,
+                           const Illustration *illustration);
 
 /* Only the findings, each with its source line if it lies in the report's own file. */
-void report_write_findings(const Report *report, const TextSink *sink);
+ReportText *report_lay_out_findings(const Report *report, Wrapping wrapping);
+
+/* The same two for a file or a log: without styles, and the same in every locale. */
+char *report_to_text(const Report *report, int width);
+char *report_findings_to_text(const Report *report, int width);

@@ -30,10 +30,8 @@ TEST(step_passes)
 
     g_autoptr(Report) report = grade(&request);
     if (report->status != STATUS_PASSED || report->findings->len > 0) {
-        g_autoptr(GString) text = g_string_new(NULL);
-        TextSink sink = text_sink_for_string(text, 100);
-        report_write_text(report, &sink);
-        fail_msg("%s", text->str);
+        g_autofree char *text = report_to_text(report, 100);
+        fail_msg("%s", text);
     }
 }
 

@@ -1,12 +1,12 @@
 /* Pictures as text, from real runs. Those that no model or compiler can change are compared with
  * expected/NAME.txt, which UPDATE_SCREENS=1 rewrites. */
+#include "engine/styled/glyph.h"
 #include "tests/support/folder.h"
 #include "tests/support/lab.h"
 #include "tests/support/program.h"
 #include "tests/support/test.h"
 #include "ui/pictures/access.h"
 #include "ui/pictures/heat.h"
-#include "ui/styled/glyph.h"
 
 #include <stdlib.h>
 #include <string.h>

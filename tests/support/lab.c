@@ -22,8 +22,5 @@ Report *grade_texts(const char *script, const char *source, GradeRequest request
 
 char *report_as_text(const Report *report)
 {
-    GString *text = g_string_new(NULL);
-    TextSink sink = text_sink_for_string(text, 1000);
-    report_write_text(report, &sink);
-    return g_string_free(text, FALSE);
+    return report_to_text(report, 1000);
 }

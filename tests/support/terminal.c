@@ -1,10 +1,11 @@
 #include "tests/support/terminal.h"
 
+#include "engine/styled/styled.h"
 #include "tests/support/folder.h"
-#include "ui/styled/styled.h"
 
 #include <fcntl.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>

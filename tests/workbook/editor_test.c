@@ -1,10 +1,10 @@
 /* The editor without a terminal: its commands, its file, key decoding, and seeded properties. */
 #include "engine/base/scratch.h"
+#include "engine/styled/glyph.h"
 #include "tests/support/test.h"
 #include "ui/editor/diff.h"
 #include "ui/editor/editor.h"
 #include "ui/editor/source_file.h"
-#include "ui/styled/glyph.h"
 #include "ui/terminal/input.h"
 
 #include <string.h>

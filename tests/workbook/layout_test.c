@@ -1,8 +1,8 @@
 /* Markdown layout, questions and calculators, without a terminal. */
 #include "engine/base/scratch.h"
+#include "engine/styled/glyph.h"
 #include "tests/support/test.h"
 #include "ui/markdown/page.h"
-#include "ui/styled/glyph.h"
 
 #include <string.h>
 
@@ -132,7 +132,7 @@ TEST(finds_text_across_rows)
 static bool is_right(const char *markdown, const char *reply)
 {
     g_autoptr(Document) document = document_parse(course, "x.md", markdown);
-    Question *question = document_block(document, 0)->question;
+    Question *question = document_passage(document, 0)->question;
     question->reply = g_strdup(reply);
     return question_is_right(question);
 }

@@ -53,15 +53,14 @@ static void print_with_picture(const Checking *checking, const Report *report)
             : NULL;
     Scene scene = scene_of(report), chosen = scene;
     scene.earlier = progress ? progress->attempts : NULL;
-    scene.width = command_sink(stdout).width;
+
     if (scene_explain(&chosen, NULL) && chosen.picture == &roofline_picture) {
         GradeJob *job = grade_start_solution(learner->lab, report);
         g_autoptr(Report) solved = job ? waiting_for_report(job, NULL, NULL) : NULL;
         scene.solution = solved ? roofline_of_report(solved) : scene.solution;
     }
-    g_autoptr(StyledText) text = styled_new();
-    scene_add_report(text, &scene);
-    styled_print(text, stdout);
+    g_autoptr(ReportText) text = scene_lay_out_report(&scene, command_wrapping(stdout));
+    styled_print(text->rows, stdout);
 }
 
 static void print_report(const Checking *checking, const Report *report)

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "engine/course/course.h"
-#include "engine/report/text.h"
 #include "engine/workspace/workspace.h"
+#include "ui/styled/print.h"
 
 #include <stdio.h>
 
@@ -73,5 +73,5 @@ G_GNUC_PRINTF(2, 3) void command_print(FILE *stream, const char *format, ...);
  */
 char *command_own_course(const Invocation *call);
 
-/* A sink for `stream`: as wide as its terminal, and in colour there unless NO_COLOR is set. */
-TextSink command_sink(FILE *stream);
+/* For reports on `stream`: as wide as its terminal, within reason. */
+Wrapping command_wrapping(FILE *stream);

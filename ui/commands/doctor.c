@@ -1,8 +1,8 @@
 #include "engine/base/error.h"
 #include "engine/base/text.h"
+#include "engine/styled/styled.h"
 #include "ui/commands/command.h"
 #include "ui/doctor/examine.h"
-#include "ui/styled/styled.h"
 
 #include <jansson.h>
 

@@ -1,9 +1,10 @@
 /* warpbook lab verify: proves labs, and checks their links and hints. */
 #include "engine/base/error.h"
-#include "engine/report/writer.h"
 #include "ui/commands/command.h"
 #include "ui/commands/links.h"
 #include "ui/commands/waiting.h"
+
+#include <libintl.h>
 
 enum { DEFAULT_SEEDS = 20, MOST_SEEDS = 10000, UNSET = G_MININT };
 
@@ -11,25 +12,28 @@ static int seeds = UNSET;
 static gboolean quick, only_chapters;
 
 typedef struct {
-    TextSink sink;
     int counts[REMARK_UNABLE + 1];
 } Tally;
 
 static void print_remark(void *context, RemarkKind kind, const char *text)
 {
     static const char *const marks[] = {"✓", "!", "✗", "✗", "-"};
-    static const Tone tones[] = {TONE_GOOD, TONE_WARNING, TONE_BAD, TONE_BAD, TONE_WARNING};
+    static const Style styles[] = {STYLE_GOOD, STYLE_WARNING, STYLE_BAD | STYLE_BOLD,
+                                   STYLE_BAD | STYLE_BOLD, STYLE_WARNING};
     Tally *tally = context;
     tally->counts[kind]++;
-    Writer writer = {.sink = &tally->sink, .indent = 4};
-    write_words(&writer, tones[kind], "  %s ", marks[kind]);
-    write_words(&writer, TONE_PLAIN, "%s", text);
-    write_end(&writer);
+    g_autoptr(Line) mark = line_new();
+    line_addf(mark, styles[kind], "  %s ", marks[kind]);
+    g_autoptr(StyledText) rows = styled_new();
+    styled_add_paragraph(rows, mark, STYLE_PLAIN, text, mark->width, command_wrapping(stdout));
+    styled_print(rows, stdout);
 }
 
-static void print_title(const Tally *tally, const char *title)
+static void print_title(const char *title)
 {
-    write_words(&(Writer){.sink = &tally->sink}, TONE_STRONG, "%s\n", title);
+    g_autoptr(StyledText) rows = styled_new();
+    line_add(styled_add_line(rows), STYLE_BOLD, title);
+    styled_print(rows, stdout);
     fflush(stdout);
 }
 
@@ -53,9 +57,14 @@ static int conclude(const Tally *tally, guint labs)
 {
     int problems = tally->counts[REMARK_PROBLEM] + tally->counts[REMARK_BROKEN];
     int warnings = tally->counts[REMARK_WARNING];
-    printf("\n%u lab%s: %d problem%s, %d warning%s%s.\n", labs, labs == 1 ? "" : "s", problems,
-           problems == 1 ? "" : "s", warnings, warnings == 1 ? "" : "s",
-           tally->counts[REMARK_UNABLE] ? ", and some could not be tried here" : "");
+    g_autofree char *tried = g_strdup_printf(ngettext("%u lab", "%u labs", labs), labs);
+    g_autofree char *faults =
+        g_strdup_printf(ngettext("%d problem", "%d problems", problems), problems);
+    g_autofree char *doubts =
+        g_strdup_printf(ngettext("%d warning", "%d warnings", warnings), warnings);
+    printf(tally->counts[REMARK_UNABLE] ? "\n%s: %s, %s, and some could not be tried here.\n"
+                                        : "\n%s: %s, %s.\n",
+           tried, faults, doubts);
     if (tally->counts[REMARK_BROKEN])
         return ERROR_USAGE;
     return problems ? ERROR_LEARNER : tally->counts[REMARK_UNABLE] ? ERROR_UNAVAILABLE : 0;
@@ -73,7 +82,7 @@ static int run(const Invocation *call, GError **error)
     g_autoptr(GPtrArray) labs = course ? choose_labs(course, call, error) : NULL;
     if (!labs)
         return COMMAND_FAILED;
-    Tally tally = {.sink = command_sink(stdout)};
+    Tally tally = {0};
     VerifyOptions options = {.device = call->device,
                              .seeds = seeds,
                              .mutants = !quick,
@@ -81,7 +90,7 @@ static int run(const Invocation *call, GError **error)
                              .interrupted = waiting_interrupted,
                              .context = &tally};
     if (call->count == 0) {
-        print_title(&tally, "Chapters");
+        print_title("Chapters");
         for (guint i = 0; i < course->chapters->len; i++)
             links_check_chapter(course, course->chapters->pdata[i], &options);
         if (tally.counts[REMARK_PROBLEM] == 0)
@@ -90,7 +99,7 @@ static int run(const Invocation *call, GError **error)
     waiting_catch_signals();
     for (guint i = 0; i < labs->len && !waiting_interrupted(); i++) {
         const Lab *lab = labs->pdata[i];
-        print_title(&tally, lab->id);
+        print_title(lab->id);
         links_check_lab(course, lab, &options);
         verify_lab(lab, &options);
     }

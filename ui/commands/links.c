@@ -55,9 +55,9 @@ static Document *check_document(const Course *course, const char *path,
         const char *problem = target->url ? link_problem(course, document, target->url) : NULL;
         if (!problem)
             continue;
-        g_autofree char *text =
-            g_strdup_printf("%s:%d: the link to %s %s", path,
-                            document_block(document, target->block)->line, target->url, problem);
+        g_autofree char *text = g_strdup_printf("%s:%d: the link to %s %s", path,
+                                                document_passage(document, target->passage)->line,
+                                                target->url, problem);
         options->remark(options->context, REMARK_PROBLEM, text);
     }
     return document;
@@ -71,8 +71,8 @@ void links_check_lab(const Course *course, const Lab *lab, const VerifyOptions *
     if (!document)
         return;
     bool predicts = false;
-    for (guint i = 0; i < document->blocks->len; i++) {
-        const Question *question = document_block(document, (int)i)->question;
+    for (guint i = 0; i < document->passages->len; i++) {
+        const Question *question = document_passage(document, (int)i)->question;
         predicts |= question && question->is_prediction;
     }
     if (!predicts)
@@ -88,8 +88,8 @@ void links_check_chapter(const Course *course, const Chapter *chapter, const Ver
     for (guint i = 0; document && i < chapter->labs->len; i++) {
         const Lab *lab = chapter->labs->pdata[i];
         bool placed = false;
-        for (guint block = 0; block < document->blocks->len; block++)
-            placed |= document_block(document, (int)block)->lab == lab;
+        for (guint passage = 0; passage < document->passages->len; passage++)
+            placed |= document_passage(document, (int)passage)->lab == lab;
         g_autofree char *text = g_strdup_printf(
             "%s has no paragraph that links to ../labs/%s/README.md", chapter->path, lab->id);
         if (!placed)

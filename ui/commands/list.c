@@ -1,7 +1,7 @@
 /* warpbook list: the course's chapters and labs, with the learner's progress. */
 #include "engine/base/json.h"
+#include "engine/styled/styled.h"
 #include "ui/commands/command.h"
-#include "ui/styled/styled.h"
 
 static Progress *progress_of_lab(const Workspace *workspace, const Lab *lab)
 {

@@ -4,6 +4,7 @@
 #include "engine/base/text.h"
 #include "engine/report/json.h"
 #include "engine/report/summary.h"
+#include "engine/report/text.h"
 #include "engine/sim/sim.h"
 #include "ui/commands/command.h"
 #include "ui/pictures/picture.h"
@@ -127,26 +128,25 @@ static bool write_report(const Report *report, GError **error)
            error_set(error, ERROR_UNAVAILABLE, "cannot write the report to %s.", report_path);
 }
 
-static void print_picture(const Report *report, int width)
+static void add_picture(StyledText *out, const Report *report, int width)
 {
     Scene scene = scene_of(report);
     scene.width = width;
     if (!scene_explain(&scene, NULL))
         return;
-    g_autoptr(StyledText) text = styled_new();
-    styled_add_line(text);
-    scene_draw(&scene, text);
-    styled_print(text, stderr);
+    styled_add_line(out);
+    scene_draw(&scene, out);
 }
 
 static void explain(const Report *report)
 {
-    TextSink sink = command_sink(stderr);
-    report_write_findings(report, &sink);
+    Wrapping wrapping = command_wrapping(stderr);
+    g_autoptr(ReportText) text = report_lay_out_findings(report, wrapping);
     if (!interrupted) {
-        report_write_summary(report, &sink);
-        print_picture(report, sink.width);
+        report_add_summary(text->rows, report, wrapping);
+        add_picture(text->rows, report, wrapping.width);
     }
+    styled_print(text->rows, stderr);
     for (guint i = 0; i < report->notes->len; i++)
         command_print(stderr, "%s\n", (char *)report->notes->pdata[i]);
     bool findings_say_why =

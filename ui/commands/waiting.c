@@ -1,7 +1,7 @@
 #include "ui/commands/waiting.h"
 
+#include "engine/styled/styled.h"
 #include "ui/commands/command.h"
-#include "ui/styled/styled.h"
 
 #include <poll.h>
 #include <signal.h>

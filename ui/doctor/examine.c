@@ -8,7 +8,7 @@
 #include "engine/confine/confine.h"
 #include "engine/course/course.h"
 #include "engine/gpu/gpu.h"
-#include "ui/styled/glyph.h"
+#include "engine/styled/glyph.h"
 
 #include <curses.h>
 #include <sys/ioctl.h>

@@ -1,7 +1,7 @@
 /* Compares two texts line by line. */
 #pragma once
 
-#include "ui/styled/styled.h"
+#include "engine/styled/styled.h"
 
 /* For each line of `now`, the line of `before` that it is, or -1 if it is new: a GArray of int.
  * Lines count from 0. */

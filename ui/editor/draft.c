@@ -1,6 +1,6 @@
 #include "ui/editor/draft.h"
 
-#include "ui/styled/glyph.h"
+#include "engine/styled/glyph.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
  * end. */
 #include "ui/editor/editor.h"
 
-#include "ui/styled/glyph.h"
+#include "engine/styled/glyph.h"
 
 #include <string.h>
 

@@ -2,8 +2,8 @@
  * text. It knows nothing of keys, files or terminals. */
 #pragma once
 
+#include "engine/styled/styled.h"
 #include "ui/editor/rows.h"
-#include "ui/styled/styled.h"
 
 typedef enum {
     MOVE_LEFT,

@@ -1,6 +1,6 @@
 #include "ui/editor/rows.h"
 
-#include "ui/styled/glyph.h"
+#include "engine/styled/glyph.h"
 
 GArray *rows_parts(const Draft *draft, int line, int width)
 {

@@ -2,7 +2,7 @@
  * docs/writing-chapters.md describes the script. */
 #pragma once
 
-#include "ui/styled/styled.h"
+#include "engine/styled/styled.h"
 
 typedef struct {
     char *name, *label, *unit;

@@ -12,18 +12,18 @@ typedef struct {
     GHashTable *question_ids; /* a set */
 } Builder;
 
-static void clear_block(void *data)
+static void clear_passage(void *data)
 {
-    Block *block = data;
-    g_free(block->title);
-    g_free(block->anchor);
-    question_free(block->question);
-    calculator_free(block->calculator);
+    Passage *passage = data;
+    g_free(passage->title);
+    g_free(passage->anchor);
+    question_free(passage->question);
+    calculator_free(passage->calculator);
 }
 
 static int add_target(Document *document, TargetKind kind, int index, const char *url)
 {
-    Target target = {kind, (int)document->blocks->len, index, url};
+    Target target = {kind, (int)document->passages->len, index, url};
     g_array_append_val(document->targets, target);
     return (int)document->targets->len - 1;
 }
@@ -57,76 +57,76 @@ static char *make_anchor(Builder *builder, const char *title)
     return g_string_free(anchor, FALSE);
 }
 
-static void read_question(Builder *builder, Block *block, GError **error)
+static void read_question(Builder *builder, Passage *passage, GError **error)
 {
-    block->question = question_parse(block->node, error);
-    if (!block->question)
+    passage->question = question_parse(passage->node, error);
+    if (!passage->question)
         return;
-    block->kind = BLOCK_QUESTION;
-    block->question->number = (int)g_hash_table_size(builder->question_ids) + 1;
+    passage->kind = PASSAGE_QUESTION;
+    passage->question->number = (int)g_hash_table_size(builder->question_ids) + 1;
     add_target(builder->document, TARGET_QUESTION, 0, NULL);
-    for (int i = 0; i < block->question->choice_count; i++)
+    for (int i = 0; i < passage->question->choice_count; i++)
         add_target(builder->document, TARGET_CHOICE, i, NULL);
-    if (!g_hash_table_add(builder->question_ids, block->question->id))
+    if (!g_hash_table_add(builder->question_ids, passage->question->id))
         error_set(error, ERROR_USAGE, "an earlier question has the id \"%s\".",
-                  block->question->id);
+                  passage->question->id);
 }
 
-static void read_calculator(Builder *builder, Block *block, cmark_node *link, GError **error)
+static void read_calculator(Builder *builder, Passage *passage, cmark_node *link, GError **error)
 {
     g_autofree char *path =
         document_linked_file(builder->document, builder->course, cmark_node_get_url(link));
-    block->calculator = calculator_open(path, cmark_node_get_title(link), error);
-    if (!block->calculator)
+    passage->calculator = calculator_open(path, cmark_node_get_title(link), error);
+    if (!passage->calculator)
         return;
-    block->kind = BLOCK_CALCULATOR;
-    block->title = markdown_plain_text(link);
-    for (int i = 0; i < (int)block->calculator->inputs->len; i++)
+    passage->kind = PASSAGE_CALCULATOR;
+    passage->title = markdown_plain_text(link);
+    for (int i = 0; i < (int)passage->calculator->inputs->len; i++)
         add_target(builder->document, TARGET_INPUT, i, NULL);
 }
 
-static void read_lone_link(Builder *builder, Block *block, cmark_node *link, GError **error)
+static void read_lone_link(Builder *builder, Passage *passage, cmark_node *link, GError **error)
 {
     const char *url = cmark_node_get_url(link);
     if (strstr(url, "://"))
         return;
     if (g_str_has_suffix(url, ".lua")) {
-        read_calculator(builder, block, link, error);
-    } else if ((block->lab = course_linked_lab(builder->course, url))) {
-        block->kind = BLOCK_LAB;
+        read_calculator(builder, passage, link, error);
+    } else if ((passage->lab = course_linked_lab(builder->course, url))) {
+        passage->kind = PASSAGE_LAB;
         add_target(builder->document, TARGET_LAB, 0, url);
     }
 }
 
-/* Gives the node after the block. */
-static cmark_node *read_block(Builder *builder, cmark_node *node)
+/* Gives the node after the passage. */
+static cmark_node *read_passage(Builder *builder, cmark_node *node)
 {
     Document *document = builder->document;
-    Block block = {.node = node,
-                   .line = cmark_node_get_start_line(node),
-                   .level = cmark_node_get_heading_level(node),
-                   .first_target = (int)document->targets->len};
+    Passage passage = {.node = node,
+                       .line = cmark_node_get_start_line(node),
+                       .level = cmark_node_get_heading_level(node),
+                       .first_target = (int)document->targets->len};
     cmark_node *child = cmark_node_first_child(node);
     g_autoptr(GError) problem = NULL;
-    if (block.level > 0) {
-        block.title = markdown_plain_text(node);
-        block.anchor = make_anchor(builder, block.title);
+    if (passage.level > 0) {
+        passage.title = markdown_plain_text(node);
+        passage.anchor = make_anchor(builder, passage.title);
     } else if (question_starts_at(node)) {
-        read_question(builder, &block, &problem);
+        read_question(builder, &passage, &problem);
     } else if (question_answer_starts_at(node) && document->problems->len == 0) {
         error_set(&problem, ERROR_USAGE,
                   "this answer has no question: open one with **Question.** or **Predict.**");
     } else if (cmark_node_get_type(child) == CMARK_NODE_LINK && !cmark_node_next(child)) {
-        read_lone_link(builder, &block, child, &problem);
+        read_lone_link(builder, &passage, child, &problem);
     }
     if (problem)
-        g_ptr_array_add(document->problems,
-                        g_strdup_printf("%s:%d: %s", document->path, block.line, problem->message));
+        g_ptr_array_add(document->problems, g_strdup_printf("%s:%d: %s", document->path,
+                                                            passage.line, problem->message));
 
-    cmark_node *end = cmark_node_next(block.question ? block.question->closing : node);
-    for (; node != end && !block.lab && !block.calculator; node = cmark_node_next(node))
+    cmark_node *end = cmark_node_next(passage.question ? passage.question->closing : node);
+    for (; node != end && !passage.lab && !passage.calculator; node = cmark_node_next(node))
         add_links(document, node);
-    g_array_append_val(document->blocks, block);
+    g_array_append_val(document->passages, passage);
     return end;
 }
 
@@ -135,17 +135,17 @@ Document *document_parse(const Course *course, const char *path, const char *tex
     Document *document = g_new(Document, 1);
     *document = (Document){.path = g_strdup(path),
                            .root = markdown_parse(text, strlen(text)),
-                           .blocks = g_array_new(FALSE, FALSE, sizeof(Block)),
+                           .passages = g_array_new(FALSE, FALSE, sizeof(Passage)),
                            .targets = g_array_new(FALSE, TRUE, sizeof(Target)),
                            .problems = g_ptr_array_new_with_free_func(g_free)};
-    g_array_set_clear_func(document->blocks, clear_block);
+    g_array_set_clear_func(document->passages, clear_passage);
     g_array_set_size(document->targets, 1);
 
     g_autoptr(GHashTable) anchors = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) question_ids = g_hash_table_new(g_str_hash, g_str_equal);
     Builder builder = {course, document, anchors, question_ids};
     for (cmark_node *node = cmark_node_first_child(document->root); node;)
-        node = read_block(&builder, node);
+        node = read_passage(&builder, node);
     return document;
 }
 
@@ -160,7 +160,7 @@ void document_free(Document *document)
     if (!document)
         return;
     g_free(document->path);
-    g_array_unref(document->blocks);
+    g_array_unref(document->passages);
     g_array_unref(document->targets);
     g_ptr_array_unref(document->problems);
     cmark_node_free(document->root);
@@ -179,8 +179,8 @@ char *document_linked_file(const Document *document, const Course *course, const
 int document_find_anchor(const Document *document, const char *anchor)
 {
     g_autofree char *decoded = g_uri_unescape_string(anchor, NULL);
-    for (int i = 0; decoded && i < (int)document->blocks->len; i++) {
-        const char *own = document_block(document, i)->anchor;
+    for (int i = 0; decoded && i < (int)document->passages->len; i++) {
+        const char *own = document_passage(document, i)->anchor;
         if (own && g_ascii_strcasecmp(own, decoded) == 0)
             return i;
     }
@@ -189,20 +189,20 @@ int document_find_anchor(const Document *document, const char *anchor)
 
 int document_find_line(const Document *document, int line)
 {
-    int index = (int)document->blocks->len - 1;
-    while (index >= 0 && document_block(document, index)->line > line)
+    int index = (int)document->passages->len - 1;
+    while (index >= 0 && document_passage(document, index)->line > line)
         index--;
     return index;
 }
 
-int document_heading_of(const Document *document, int block)
+int document_heading_of(const Document *document, int passage)
 {
-    while (block >= 0 && document_block(document, block)->level == 0)
-        block--;
-    return block;
+    while (passage >= 0 && document_passage(document, passage)->level == 0)
+        passage--;
+    return passage;
 }
 
-char *document_block_text(const Document *document, int block)
+char *document_passage_text(const Document *document, int passage)
 {
-    return markdown_plain_text(document_block(document, block)->node);
+    return markdown_plain_text(document_passage(document, passage)->node);
 }

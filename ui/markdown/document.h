@@ -1,15 +1,16 @@
-/* A Markdown file of a course, cut into top-level blocks, with its questions, calculators and lab
- * cards recognised. A malformed one stays ordinary Markdown and is listed among the problems. */
+/* A Markdown file of a course, cut into passages: a top-level block of Markdown, a question, a
+ * calculator or a lab card. A malformed one stays ordinary Markdown and is listed among the
+ * problems. */
 #pragma once
 
 #include "engine/course/course.h"
 #include "ui/markdown/calculator.h"
 #include "ui/markdown/question.h"
 
-typedef enum { BLOCK_PROSE, BLOCK_QUESTION, BLOCK_CALCULATOR, BLOCK_LAB } BlockKind;
+typedef enum { PASSAGE_PROSE, PASSAGE_QUESTION, PASSAGE_CALCULATOR, PASSAGE_LAB } PassageKind;
 
 typedef struct {
-    BlockKind kind;
+    PassageKind kind;
     cmark_node *node; /* its first */
     int line;         /* in the file, from 1 */
     int level;        /* of a heading; else 0 */
@@ -19,7 +20,7 @@ typedef struct {
     Calculator *calculator;
     const Lab *lab;
     int first_target;
-} Block;
+} Passage;
 
 typedef enum { TARGET_LINK, TARGET_LAB, TARGET_QUESTION, TARGET_CHOICE, TARGET_INPUT } TargetKind;
 
@@ -27,7 +28,7 @@ typedef enum { TARGET_LINK, TARGET_LAB, TARGET_QUESTION, TARGET_CHOICE, TARGET_I
  * A question's choices follow it, and a calculator has one target for each input. */
 typedef struct {
     TargetKind kind;
-    int block;
+    int passage;
     int index;       /* of the choice or the input */
     const char *url; /* of a link */
 } Target;
@@ -35,7 +36,7 @@ typedef struct {
 typedef struct {
     char *path;
     cmark_node *root;
-    GArray *blocks;      /* Block */
+    GArray *passages;    /* Passage */
     GArray *targets;     /* Target; the first is unused */
     GPtrArray *problems; /* strings that open with FILE:LINE */
 } Document;
@@ -45,9 +46,9 @@ Document *document_parse(const Course *course, const char *path, const char *tex
 void document_free(Document *document);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Document, document_free)
 
-static inline Block *document_block(const Document *document, int index)
+static inline Passage *document_passage(const Document *document, int index)
 {
-    return &g_array_index(document->blocks, Block, index);
+    return &g_array_index(document->passages, Passage, index);
 }
 
 static inline const Target *document_target(const Document *document, int number)
@@ -58,11 +59,11 @@ static inline const Target *document_target(const Document *document, int number
 /* The path that a relative link means: beside the document, or else in the built-in course. */
 char *document_linked_file(const Document *document, const Course *course, const char *file);
 
-/* Each gives the index of a block, or -1. */
+/* Each gives the index of a passage, or -1. */
 int document_find_anchor(const Document *document, const char *anchor);
 int document_find_line(const Document *document, int line);
-/* The nearest heading at or before a block. */
-int document_heading_of(const Document *document, int block);
+/* The nearest heading at or before a passage. */
+int document_heading_of(const Document *document, int passage);
 
-/* A block's words, for searching. A question's answer is left out. */
-char *document_block_text(const Document *document, int block);
+/* A passage's words, for searching. A question's answer is left out. */
+char *document_passage_text(const Document *document, int passage);

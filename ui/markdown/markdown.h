@@ -2,7 +2,7 @@
  * and labs are the business of document.h. */
 #pragma once
 
-#include "ui/styled/styled.h"
+#include "engine/styled/styled.h"
 
 #include <cmark-gfm.h>
 

@@ -5,15 +5,16 @@
 Page *page_new(Document *document, const Workspace *workspace)
 {
     Page *page = g_new(Page, 1);
-    *page = (Page){.document = document,
-                   .workspace = workspace,
-                   .typed = g_string_new(NULL),
-                   .block_lines = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref),
-                   .block_rows = g_array_new(FALSE, TRUE, sizeof(int)),
-                   .rows = g_ptr_array_new()};
-    g_array_set_size(page->block_rows, document->blocks->len + 1);
-    for (guint i = 0; i < document->blocks->len; i++)
-        g_ptr_array_add(page->block_lines, styled_new());
+    *page =
+        (Page){.document = document,
+               .workspace = workspace,
+               .typed = g_string_new(NULL),
+               .passage_lines = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref),
+               .passage_rows = g_array_new(FALSE, TRUE, sizeof(int)),
+               .rows = g_ptr_array_new()};
+    g_array_set_size(page->passage_rows, document->passages->len + 1);
+    for (guint i = 0; i < document->passages->len; i++)
+        g_ptr_array_add(page->passage_lines, styled_new());
     return page;
 }
 
@@ -23,30 +24,30 @@ void page_free(Page *page)
         return;
     document_free(page->document);
     g_string_free(page->typed, TRUE);
-    g_ptr_array_unref(page->block_lines);
-    g_array_unref(page->block_rows);
+    g_ptr_array_unref(page->passage_lines);
+    g_array_unref(page->passage_rows);
     g_ptr_array_unref(page->rows);
     g_free(page);
 }
 
-static void lay_out_block(Page *page, int index)
+static void lay_out_passage(Page *page, int index)
 {
-    const Block *block = document_block(page->document, index);
-    StyledText *out = g_ptr_array_index(page->block_lines, index);
+    const Passage *passage = document_passage(page->document, index);
+    StyledText *out = g_ptr_array_index(page->passage_lines, index);
     g_ptr_array_set_size(out, 0);
     const Target *target = document_target(page->document, page->focus);
-    bool focused = target->kind != TARGET_LINK && target->block == index;
+    bool focused = target->kind != TARGET_LINK && target->passage == index;
     Focus focus = {focused ? page->focus : 0, page->typed->str};
-    if (block->kind == BLOCK_QUESTION) {
-        widget_add_question(out, block, focus, page->layout);
-    } else if (block->kind == BLOCK_CALCULATOR) {
-        widget_add_calculator(out, block, focus, page->layout);
-    } else if (block->kind == BLOCK_LAB) {
+    if (passage->kind == PASSAGE_QUESTION) {
+        widget_add_question(out, passage, focus, page->layout);
+    } else if (passage->kind == PASSAGE_CALCULATOR) {
+        widget_add_calculator(out, passage, focus, page->layout);
+    } else if (passage->kind == PASSAGE_LAB) {
         g_autoptr(Progress) progress =
-            workspace_progress(page->workspace, SUBJECT_LAB, block->lab->id);
-        widget_add_lab(out, block, progress, focus, page->layout);
+            workspace_progress(page->workspace, SUBJECT_LAB, passage->lab->id);
+        widget_add_lab(out, passage, progress, focus, page->layout);
     } else {
-        markdown_add_block(out, block->node, page->layout);
+        markdown_add_block(out, passage->node, page->layout);
     }
     if (out->len > 0)
         styled_add_line(out);
@@ -55,46 +56,46 @@ static void lay_out_block(Page *page, int index)
 static void gather_rows(Page *page)
 {
     g_ptr_array_set_size(page->rows, 0);
-    for (guint i = 0; i < page->block_lines->len; i++) {
-        g_ptr_array_extend(page->rows, g_ptr_array_index(page->block_lines, i), NULL, NULL);
-        g_array_index(page->block_rows, int, i + 1) = (int)page->rows->len;
+    for (guint i = 0; i < page->passage_lines->len; i++) {
+        g_ptr_array_extend(page->rows, g_ptr_array_index(page->passage_lines, i), NULL, NULL);
+        g_array_index(page->passage_rows, int, i + 1) = (int)page->rows->len;
     }
 }
 
 void page_lay_out(Page *page, Layout layout)
 {
     page->layout = layout;
-    for (int i = 0; i < (int)page->block_lines->len; i++)
-        lay_out_block(page, i);
+    for (int i = 0; i < (int)page->passage_lines->len; i++)
+        lay_out_passage(page, i);
     gather_rows(page);
 }
 
-void page_refresh(Page *page, int block)
+void page_refresh(Page *page, int passage)
 {
     if (page->layout.width == 0)
         return;
-    lay_out_block(page, block);
+    lay_out_passage(page, passage);
     gather_rows(page);
 }
 
-int page_row_of(const Page *page, int block)
+int page_row_of(const Page *page, int passage)
 {
-    return g_array_index(page->block_rows, int, MAX(block, 0));
+    return g_array_index(page->passage_rows, int, MAX(passage, 0));
 }
 
-int page_block_at(const Page *page, int row)
+int page_passage_at(const Page *page, int row)
 {
-    int block = (int)page->block_lines->len - 1;
-    while (block > 0 && page_row_of(page, block) > row)
-        block--;
-    return block;
+    int passage = (int)page->passage_lines->len - 1;
+    while (passage > 0 && page_row_of(page, passage) > row)
+        passage--;
+    return passage;
 }
 
 void page_add_answers(const Page *page, StyledText *out)
 {
     static const char title[] = "## Answers";
-    for (int i = 0; i < (int)page->block_lines->len; i++) {
-        const Question *question = document_block(page->document, i)->question;
+    for (int i = 0; i < (int)page->passage_lines->len; i++) {
+        const Question *question = document_passage(page->document, i)->question;
         if (!question)
             continue;
         if (question->number == 1) {

@@ -1,5 +1,5 @@
-/* A document laid out at one width, with the learner's progress in it. Each block keeps its own
- * lines, so that answering a question lays out one block and not the chapter. */
+/* A document laid out at one width, with the learner's progress in it. Each passage keeps its own
+ * lines, so that answering a question lays out one passage and not the chapter. */
 #pragma once
 
 #include "engine/workspace/workspace.h"
@@ -12,9 +12,9 @@ typedef struct {
     int focus;      /* the target that keys go to, or 0 */
     GString *typed; /* what has been typed into it */
 
-    GPtrArray *block_lines; /* StyledText */
-    GArray *block_rows;     /* int: the row at which each block starts, and then the row count */
-    StyledText *rows;       /* borrows every block's lines */
+    GPtrArray *passage_lines; /* StyledText */
+    GArray *passage_rows; /* int: the row at which each passage starts, and then the row count */
+    StyledText *rows;     /* borrows every passage's lines */
 } Page;
 
 /* Takes the document. The page has no rows until page_lay_out. */
@@ -23,12 +23,12 @@ void page_free(Page *page);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Page, page_free)
 
 void page_lay_out(Page *page, Layout layout);
-/* Lays one block out again, after its state has changed. */
-void page_refresh(Page *page, int block);
+/* Lays one passage out again, after its state has changed. */
+void page_refresh(Page *page, int passage);
 
-int page_row_of(const Page *page, int block);
+int page_row_of(const Page *page, int passage);
 /* -1 if the page is empty. */
-int page_block_at(const Page *page, int row);
+int page_passage_at(const Page *page, int row);
 
 /* Adds the answers to its questions under a heading, for the end of a printed chapter. */
 void page_add_answers(const Page *page, StyledText *out);

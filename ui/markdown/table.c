@@ -3,7 +3,7 @@
  */
 #include "ui/markdown/markdown.h"
 
-#include "ui/styled/glyph.h"
+#include "engine/styled/glyph.h"
 
 #include <cmark-gfm-core-extensions.h>
 

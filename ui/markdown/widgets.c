@@ -31,14 +31,14 @@ static void add_field(Line *line, const char *text, bool focused)
     line_add(line, STYLE_MUTED, "]");
 }
 
-static void add_choice(StyledText *body, const Block *block, int index, Layout layout)
+static void add_choice(StyledText *body, const Passage *passage, int index, Layout layout)
 {
-    const Question *question = block->question;
+    const Question *question = passage->question;
     bool picked = question->reply && question->reply[0] == 'A' + index;
     bool right = index == question->right_choice;
     g_autoptr(Line) first = line_new();
     g_autoptr(Line) rest = line_new();
-    first->target = rest->target = block->first_target + 1 + index;
+    first->target = rest->target = passage->first_target + 1 + index;
     if (picked && question->withheld)
         line_add(first, STYLE_ACCENT, "● ");
     else if (picked)
@@ -58,12 +58,12 @@ static void add_choice(StyledText *body, const Block *block, int index, Layout l
     }
 }
 
-static void add_number_field(StyledText *body, const Block *block, Focus focus, Layout layout)
+static void add_number_field(StyledText *body, const Passage *passage, Focus focus, Layout layout)
 {
-    const Question *question = block->question;
+    const Question *question = passage->question;
     bool open = question_is_open(question);
     g_autoptr(Line) line = line_new();
-    line->target = block->first_target;
+    line->target = passage->first_target;
     line_add(line, STYLE_MUTED, "Your answer ");
     add_field(line,
               !open          ? question->reply
@@ -104,18 +104,18 @@ static void add_verdict(StyledText *body, const Question *question, Layout layou
     markdown_add_blocks(body, question->answer, question->answer_end, layout);
 }
 
-void widget_add_question(StyledText *out, const Block *block, Focus focus, Layout layout)
+void widget_add_question(StyledText *out, const Passage *passage, Focus focus, Layout layout)
 {
-    const Question *question = block->question;
+    const Question *question = passage->question;
     Layout inner = layout_narrowed(layout, FRAME_COLUMNS);
     g_autoptr(StyledText) body = styled_new();
     markdown_add_blocks(body, question->prompt, question->prompt_end, inner);
     if (question->choice_count > 0 || layout.interactive)
         styled_add_line(body);
     for (int i = 0; i < question->choice_count; i++)
-        add_choice(body, block, i, inner);
+        add_choice(body, passage, i, inner);
     if (question->choice_count == 0 && layout.interactive)
-        add_number_field(body, block, focus, inner);
+        add_number_field(body, passage, focus, inner);
     if (question->reply)
         add_verdict(body, question, inner);
 
@@ -165,9 +165,9 @@ static void add_input(Line *line, const Input *input, const char *typed, int lab
     line_addf(line, STYLE_MUTED, " %s", input->unit);
 }
 
-void widget_add_calculator(StyledText *out, const Block *block, Focus focus, Layout layout)
+void widget_add_calculator(StyledText *out, const Passage *passage, Focus focus, Layout layout)
 {
-    Calculator *calculator = block->calculator;
+    Calculator *calculator = passage->calculator;
     int width = layout_narrowed(layout, FRAME_COLUMNS).width;
     int count = (int)calculator->inputs->len;
     g_autoptr(StyledText) labels = styled_new();
@@ -178,7 +178,7 @@ void widget_add_calculator(StyledText *out, const Block *block, Focus focus, Lay
     g_autoptr(StyledText) body = styled_new();
     for (int i = 0; i < count; i++) {
         g_autoptr(Line) line = line_new();
-        line->target = block->first_target + i;
+        line->target = passage->first_target + i;
         add_input(line, calculator_input(calculator, i),
                   focus.target == line->target ? focus.typed : NULL, styled_width(labels),
                   layout.interactive);
@@ -189,7 +189,7 @@ void widget_add_calculator(StyledText *out, const Block *block, Focus focus, Lay
     if (!calculator_show(calculator, body, width, &error))
         styled_add_prose(body, STYLE_BAD, error->message, 0, width);
 
-    g_autoptr(Line) title = title_for(focus, block->title);
+    g_autoptr(Line) title = title_for(focus, passage->title);
     if (focus.target)
         line_add(title, STYLE_MUTED, " · ← → or digits change a value, Tab picks another");
     markdown_add_frame(out, title, body, border_for(focus), layout.width);
@@ -215,20 +215,20 @@ void widget_add_lab_state(Line *line, const Progress *progress)
         line_add(line, STYLE_MUTED, "not tried yet");
 }
 
-void widget_add_lab(StyledText *out, const Block *block, const Progress *progress, Focus focus,
+void widget_add_lab(StyledText *out, const Passage *passage, const Progress *progress, Focus focus,
                     Layout layout)
 {
     g_autoptr(Line) line = line_new();
-    line->target = block->first_target;
+    line->target = passage->first_target;
     widget_add_mark(line, progress->passed, progress->attempts->len > 0);
-    line_addf(line, STYLE_BOLD, "%s  ", block->lab->title);
+    line_addf(line, STYLE_BOLD, "%s  ", passage->lab->title);
     widget_add_lab_state(line, progress);
     g_autoptr(StyledText) body = styled_new();
     styled_add_wrapped(body, line, layout_narrowed(layout, FRAME_COLUMNS).width);
 
     g_autoptr(Line) title = title_for(focus, "Lab");
     if (!layout.interactive)
-        line_addf(title, STYLE_MUTED, " · warpbook edit %s", block->lab->id);
+        line_addf(title, STYLE_MUTED, " · warpbook edit %s", passage->lab->id);
     else if (focus.target)
         line_add(title, STYLE_MUTED, " · Enter opens it");
     markdown_add_frame(out, title, body, border_for(focus), layout.width);

@@ -10,11 +10,11 @@ typedef struct {
     const char *typed;
 } Focus;
 
-void widget_add_question(StyledText *out, const Block *block, Focus focus, Layout layout);
+void widget_add_question(StyledText *out, const Passage *passage, Focus focus, Layout layout);
 /* A question's answer, for the end of a printed chapter. */
 void widget_add_answer(StyledText *out, const Question *question, Layout layout);
-void widget_add_calculator(StyledText *out, const Block *block, Focus focus, Layout layout);
-void widget_add_lab(StyledText *out, const Block *block, const Progress *progress, Focus focus,
+void widget_add_calculator(StyledText *out, const Passage *passage, Focus focus, Layout layout);
+void widget_add_lab(StyledText *out, const Passage *passage, const Progress *progress, Focus focus,
                     Layout layout);
 
 /* "✓ ", "◐ " or "○ ". */

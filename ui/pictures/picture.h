@@ -2,8 +2,9 @@
  * title, a legend and a sentence that says what to notice. docs/pictures.md shows them all. */
 #pragma once
 
+#include "engine/report/text.h"
+#include "engine/styled/styled.h"
 #include "engine/workspace/workspace.h"
-#include "ui/styled/styled.h"
 
 #define PICTURES(X) \
     X(source)       \
@@ -86,7 +87,7 @@ bool scene_draw(const Scene *scene, StyledText *out);
 /* relevant.c */
 
 /* Turns to the picture that explains the failure, or else a large waste. False if none does.
- * `subject`, which may be NULL, gets the Check or Finding that it explains, or NULL. */
-bool scene_explain(Scene *scene, const void **subject);
+ * `place`, which may be NULL, gets the check or the finding that it explains. */
+bool scene_explain(Scene *scene, Illustration *place);
 /* All that `check` says, with that picture after what it explains. */
-void scene_add_report(StyledText *out, const Scene *scene);
+ReportText *scene_lay_out_report(const Scene *scene, Wrapping wrapping);

@@ -2,7 +2,6 @@
  * budget, or else of a line that wastes much of the cost. */
 #include "ui/pictures/drawing.h"
 #include "ui/pictures/heat.h"
-#include "ui/styled/sink.h"
 
 #include <string.h>
 
@@ -105,19 +104,21 @@ static bool uses_several_streams(const Timeline *timeline)
     return false;
 }
 
-static bool explain(Scene *scene, const void **subject)
+static bool explain(Scene *scene, Illustration *place)
 {
     const Report *report = scene->report;
     /* A lab that is passed has allowed for some waste. */
     double large = report->graded && report->status == STATUS_PASSED ? 0.5 : 0.25;
     for (guint i = 0; i < report->findings->len; i++) {
-        const Finding *finding = *subject = report->findings->pdata[i];
-        if (finding->severity == SEVERITY_ERROR)
+        const Finding *finding = report->findings->pdata[i];
+        if (finding->severity == SEVERITY_ERROR) {
+            place->finding = finding;
             return explain_finding(scene, finding);
+        }
     }
     const Check *focus = report_focus(report);
     bool has_failed = focus && focus->status == STATUS_FAILED;
-    *subject = has_failed ? focus : NULL;
+    place->check = has_failed ? focus : NULL;
     if (has_failed && focus->kind == CHECK_CASE)
         return explain_case(scene);
     if (has_failed && focus->kind == CHECK_BUDGET)
@@ -127,22 +128,23 @@ static bool explain(Scene *scene, const void **subject)
            (has_failed && scene_show(scene, &source_picture, 0));
 }
 
-bool scene_explain(Scene *scene, const void **subject)
+bool scene_explain(Scene *scene, Illustration *place)
 {
-    const void *ignored;
-    return scene->report->status != STATUS_ERROR && explain(scene, subject ? subject : &ignored);
+    Illustration ignored;
+    return scene->report->status != STATUS_ERROR && explain(scene, place ? place : &ignored);
 }
 
-void scene_add_report(StyledText *out, const Scene *scene)
+ReportText *scene_lay_out_report(const Scene *scene, Wrapping wrapping)
 {
     Scene chosen = *scene;
-    const void *subject = NULL;
-    g_autoptr(StyledText) picture = styled_new();
-    const Check *focus = report_focus(scene->report);
+    chosen.width = wrapping.width;
     chosen.in_report = true;
-    if (scene_explain(&chosen, &subject)) {
-        chosen.quoted_line = focus && subject == focus ? focus->line : 0;
-        scene_draw(&chosen, picture);
-    }
-    styled_add_report(out, scene->report, scene->width, picture, subject);
+    g_autoptr(StyledText) rows = styled_new();
+    Illustration picture = {.rows = rows};
+    if (!scene_explain(&chosen, &picture))
+        return report_lay_out(scene->report, wrapping, NULL);
+    chosen.quoted_line = picture.check ? picture.check->line : 0;
+    picture.line = scene_line(&chosen);
+    scene_draw(&chosen, rows);
+    return report_lay_out(scene->report, wrapping, &picture);
 }

@@ -1,7 +1,7 @@
 /* Syntax highlighting, one line at a time, for chapters, the editor and diffs. */
 #pragma once
 
-#include "ui/styled/styled.h"
+#include "engine/styled/styled.h"
 
 typedef struct Language Language;
 

@@ -1,7 +1,7 @@
 /* How styles look on the different kinds of terminal. */
 #pragma once
 
-#include "ui/styled/style.h"
+#include "engine/styled/style.h"
 
 #include <stdbool.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 #include "ui/terminal/screen.h"
 
 #include "engine/base/error.h"
-#include "ui/styled/glyph.h"
+#include "engine/styled/glyph.h"
 #include "ui/styled/theme.h"
 
 #define NCURSES_NOMACROS

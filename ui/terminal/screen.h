@@ -2,7 +2,7 @@
  * changed. There is one screen, so its state is not passed around. */
 #pragma once
 
-#include "ui/styled/styled.h"
+#include "engine/styled/styled.h"
 
 typedef struct {
     int x, y, width, height;

@@ -9,7 +9,7 @@
 typedef struct App App;
 typedef struct View View;
 
-/* A chapter, at `rows` below the block that starts on `line` of its file; or else a lab. */
+/* A chapter, at `rows` below the passage that starts on `line` of its file; or else a lab. */
 typedef struct {
     const Chapter *chapter;
     int line, rows;

@@ -12,9 +12,9 @@ static const Target *target_of(const Pager *pager, int number)
     return document_target(pager->page->document, number);
 }
 
-static Block *block_of(const Pager *pager, int target)
+static Passage *passage_of(const Pager *pager, int target)
 {
-    return document_block(pager->page->document, target_of(pager, target)->block);
+    return document_passage(pager->page->document, target_of(pager, target)->passage);
 }
 
 static bool focus_is(const Pager *pager, TargetKind kind)
@@ -24,7 +24,8 @@ static bool focus_is(const Pager *pager, TargetKind kind)
 
 static Question *focused_question(const Pager *pager)
 {
-    return focus_is(pager, TARGET_QUESTION) ? block_of(pager, pager->page->focus)->question : NULL;
+    return focus_is(pager, TARGET_QUESTION) ? passage_of(pager, pager->page->focus)->question
+                                            : NULL;
 }
 
 static Input *focused_input(const Pager *pager)
@@ -32,7 +33,7 @@ static Input *focused_input(const Pager *pager)
     int focus = pager->page->focus;
     if (!focus_is(pager, TARGET_INPUT))
         return NULL;
-    return calculator_input(block_of(pager, focus)->calculator, target_of(pager, focus)->index);
+    return calculator_input(passage_of(pager, focus)->calculator, target_of(pager, focus)->index);
 }
 
 void focus_restore_answers(Pager *pager)
@@ -40,8 +41,8 @@ void focus_restore_answers(Pager *pager)
     const Document *document = pager->page->document;
     g_autoptr(Progress) progress =
         workspace_progress(pager->app->workspace, pager->subject, pager->id);
-    for (int i = 0; i < (int)document->blocks->len; i++) {
-        Question *question = document_block(document, i)->question;
+    for (int i = 0; i < (int)document->passages->len; i++) {
+        Question *question = document_passage(document, i)->question;
         const Answer *answer =
             question ? g_hash_table_lookup(progress->answers, question->id) : NULL;
         if (answer) {
@@ -52,13 +53,13 @@ void focus_restore_answers(Pager *pager)
     }
 }
 
-/* The rows [first, end) of a target: a widget's whole block, or a link's first row. Empty for a
+/* The rows [first, end) of a target: a widget's whole passage, or a link's first row. Empty for a
  * link inside an answer that is not shown. */
 static void find_rows(const Pager *pager, int target, int *first, int *end)
 {
     const Page *page = pager->page;
-    *first = page_row_of(page, target_of(pager, target)->block);
-    *end = page_row_of(page, target_of(pager, target)->block + 1) - 1;
+    *first = page_row_of(page, target_of(pager, target)->passage);
+    *end = page_row_of(page, target_of(pager, target)->passage + 1) - 1;
     if (target_of(pager, target)->kind != TARGET_LINK)
         return;
     for (; *first < *end; ++*first) {
@@ -80,45 +81,46 @@ static int rows_in_view(const Pager *pager, int target)
     return MIN(end, pager->top + pager->area.height) - MAX(first, pager->top);
 }
 
-/* The first block that `wants` a key and shows more than the edge of its frame. One whose top has
+/* The first passage that `wants` a key and shows more than the edge of its frame. One whose top has
  * scrolled away comes last. */
-static int first_in_view(const Pager *pager, bool (*wants)(const Block *block))
+static int first_in_view(const Pager *pager, bool (*wants)(const Passage *passage))
 {
     enum { ENOUGH_ROWS = 3 };
     const Page *page = pager->page;
-    int last = page_block_at(page, pager->top + pager->area.height - 1);
+    int last = page_passage_at(page, pager->top + pager->area.height - 1);
     int found = 0;
-    for (int index = MAX(page_block_at(page, pager->top), 0); index <= last; index++) {
-        const Block *block = document_block(page->document, index);
-        if (!wants(block) || rows_in_view(pager, block->first_target) < ENOUGH_ROWS)
+    for (int index = MAX(page_passage_at(page, pager->top), 0); index <= last; index++) {
+        const Passage *passage = document_passage(page->document, index);
+        if (!wants(passage) || rows_in_view(pager, passage->first_target) < ENOUGH_ROWS)
             continue;
-        found = block->first_target;
+        found = passage->first_target;
         if (page_row_of(page, index) >= pager->top)
             break;
     }
     return found;
 }
 
-static bool wants_keys(const Block *block)
+static bool wants_keys(const Passage *passage)
 {
-    return block->lab || (block->question && question_is_open(block->question)) ||
-           (block->calculator && block->calculator->inputs->len > 0);
+    return passage->lab || (passage->question && question_is_open(passage->question)) ||
+           (passage->calculator && passage->calculator->inputs->len > 0);
 }
 
-static bool wants_a_letter(const Block *block)
+static bool wants_a_letter(const Passage *passage)
 {
-    return block->question && question_is_open(block->question) && block->question->choice_count;
+    return passage->question && question_is_open(passage->question) &&
+           passage->question->choice_count;
 }
 
-static bool is_lab(const Block *block)
+static bool is_lab(const Passage *passage)
 {
-    return block->lab != NULL;
+    return passage->lab != NULL;
 }
 
 static void refresh(Pager *pager, int target)
 {
     if (target && target_of(pager, target)->kind != TARGET_LINK)
-        page_refresh(pager->page, target_of(pager, target)->block);
+        page_refresh(pager->page, target_of(pager, target)->passage);
 }
 
 void focus_update(Pager *pager)
@@ -173,7 +175,7 @@ static void step(Pager *pager, int direction)
     pager->chosen = 0;
 }
 
-/* A verdict makes the block longer, and its end matters more than its start. */
+/* A verdict makes the passage longer, and its end matters more than its start. */
 static void show_change(Pager *pager, int target)
 {
     refresh(pager, target);
@@ -185,7 +187,7 @@ static void show_change(Pager *pager, int target)
 
 static void reply(Pager *pager, int target, const char *text)
 {
-    Question *question = block_of(pager, target)->question;
+    Question *question = passage_of(pager, target)->question;
     g_free(question->reply);
     question->reply = g_strdup(text);
     question->withheld = question->is_prediction && pager->subject == SUBJECT_LAB;
@@ -200,8 +202,8 @@ static void reply(Pager *pager, int target, const char *text)
 
 static void pick(Pager *pager, int target, int choice)
 {
-    if (target && wants_a_letter(block_of(pager, target)) && choice >= 0 &&
-        choice < block_of(pager, target)->question->choice_count)
+    if (target && wants_a_letter(passage_of(pager, target)) && choice >= 0 &&
+        choice < passage_of(pager, target)->question->choice_count)
         reply(pager, target, (char[]){(char)('A' + choice), '\0'});
 }
 
@@ -233,9 +235,9 @@ static void submit_number(Pager *pager)
 static void follow(Pager *pager, int target)
 {
     const char *url = target_of(pager, target)->url;
-    int block = *url == '#' ? document_find_anchor(pager->page->document, url + 1) : -1;
-    if (!pager->has_history && block >= 0)
-        pager_go_to(pager, block, 0);
+    int passage = *url == '#' ? document_find_anchor(pager->page->document, url + 1) : -1;
+    if (!pager->has_history && passage >= 0)
+        pager_go_to(pager, passage, 0);
     else
         navigate_to_link(pager->app, pager->page->document, url);
 }
@@ -333,7 +335,7 @@ void focus_click(Pager *pager, const Line *line, int column)
         return;
     const Target *clicked = target_of(pager, target);
     if (clicked->kind == TARGET_CHOICE)
-        pick(pager, block_of(pager, target)->first_target, clicked->index);
+        pick(pager, passage_of(pager, target)->first_target, clicked->index);
     else if (clicked->url)
         follow(pager, target);
     else

@@ -6,7 +6,7 @@
 typedef struct {
     App *app;
     Document *document;
-    int term; /* the block of the one that a popup shows */
+    int term; /* the passage of the one that a popup shows */
 } Glossary;
 
 static Glossary *read_glossary(App *app)
@@ -32,7 +32,7 @@ static void free_glossary(void *glossary)
 static int add_definition(void *context, int item, StyledText *out, int width)
 {
     const Glossary *glossary = context;
-    cmark_node *first = cmark_node_next(document_block(glossary->document, item - 1)->node);
+    cmark_node *first = cmark_node_next(document_passage(glossary->document, item - 1)->node);
     cmark_node *end = first;
     while (end && cmark_node_get_type(end) != CMARK_NODE_HEADING)
         end = cmark_node_next(end);
@@ -49,8 +49,9 @@ static int build_popup(void *glossary, StyledText *out, int width)
 static void show_term(Glossary *glossary, int term)
 {
     glossary->term = term;
-    popup_open(glossary->app, &(Popup){document_block(glossary->document, term)->title, build_popup,
-                                       .context = glossary, .free_context = free_glossary});
+    popup_open(glossary->app,
+               &(Popup){document_passage(glossary->document, term)->title, build_popup,
+                        .context = glossary, .free_context = free_glossary});
 }
 
 /* Terms that start with the query come before those that only contain it. */
@@ -58,14 +59,14 @@ static int list_terms(void *context, const char *query, StyledText *out, G_GNUC_
 {
     const Document *document = ((Glossary *)context)->document;
     for (int pass = 0; pass < 2; pass++) {
-        for (int i = 0; i < (int)document->blocks->len; i++) {
-            const Block *block = document_block(document, i);
-            int offset = block->level == 2 ? picker_match(block->title, query) : -1;
-            bool starts = offset == 0 || (offset > 0 && block->title[offset - 1] == '(');
+        for (int i = 0; i < (int)document->passages->len; i++) {
+            const Passage *passage = document_passage(document, i);
+            int offset = passage->level == 2 ? picker_match(passage->title, query) : -1;
+            bool starts = offset == 0 || (offset > 0 && passage->title[offset - 1] == '(');
             if (offset < 0 || starts != (pass == 0))
                 continue;
             Line *line = styled_add_line(out);
-            line_add(line, STYLE_PLAIN, block->title);
+            line_add(line, STYLE_PLAIN, passage->title);
             line->target = i + 1;
         }
     }
@@ -75,7 +76,7 @@ static int list_terms(void *context, const char *query, StyledText *out, G_GNUC_
 static void choose_term(void *context, int item)
 {
     const Glossary *glossary = context;
-    glossary_show(glossary->app, document_block(glossary->document, item - 1)->anchor);
+    glossary_show(glossary->app, document_passage(glossary->document, item - 1)->anchor);
 }
 
 void glossary_open(App *app)

@@ -2,7 +2,7 @@
  * bindings in force, so they cannot go stale. */
 #pragma once
 
-#include "ui/styled/styled.h"
+#include "engine/styled/styled.h"
 #include "ui/terminal/input.h"
 
 typedef enum {

@@ -72,12 +72,12 @@ static void show_code(LabView *self)
 {
     const Document *task = self->task->page->document;
     self->focus = PANE_CODE;
-    for (int i = self->task->block;
-         self->panes[PANE_CODE].width == 0 && i >= 0 && i < (int)task->blocks->len; i++) {
-        const Block *block = document_block(task, i);
-        if (block->level == 2 && document_heading_of(task, self->task->block) == 0)
+    for (int i = self->task->passage;
+         self->panes[PANE_CODE].width == 0 && i >= 0 && i < (int)task->passages->len; i++) {
+        const Passage *passage = document_passage(task, i);
+        if (passage->level == 2 && document_heading_of(task, self->task->passage) == 0)
             pager_go_to(self->task, i, 0);
-        if (block->level == 2 || (block->question && question_is_open(block->question)))
+        if (passage->level == 2 || (passage->question && question_is_open(passage->question)))
             return;
     }
 }
@@ -89,7 +89,7 @@ static bool pane_act(LabView *self, Action action, Key key)
     if (self->focus == PANE_TASK)
         return pager_act(self->task, action, key);
     self->results_top = scrolled(self->results_top, action, self->panes[PANE_RESULTS].height,
-                                 (int)self->results->len);
+                                 (int)self->results->rows->len);
     return false;
 }
 
@@ -132,9 +132,9 @@ static void point_at_results(LabView *self, const Event *event)
     int row = self->results_top + event->y - area.y;
     if (event->kind == EVENT_WHEEL)
         self->results_top += event->lines;
-    if (event->kind != EVENT_CLICK || row < 0 || row >= (int)self->results->len)
+    if (event->kind != EVENT_CLICK || row < 0 || row >= (int)self->results->rows->len)
         return;
-    int line = line_target_at(styled_line(self->results, row), event->x - area.x - 1);
+    int line = line_target_at(styled_line(self->results->rows, row), event->x - area.x - 1);
     if (line > 0)
         lab_go_to_checked_line(self, line, 0);
 }
@@ -224,7 +224,7 @@ static void free_lab(View *view)
     g_clear_pointer(&self->report, report_free);
     g_clear_pointer(&self->origins, g_array_unref);
     progress_free(self->progress);
-    g_ptr_array_unref(self->results);
+    report_text_free(self->results);
     g_free(self);
 }
 
@@ -243,7 +243,7 @@ View *lab_view_new(App *app, const Lab *lab, GError **error)
                       .task = pager_new(app, task, SUBJECT_LAB, lab->id),
                       .device = g_strdup(app->device),
                       .progress = workspace_progress(app->workspace, SUBJECT_LAB, lab->id),
-                      .results = styled_new()};
+                      .results = report_text_new()};
     if (!lab_open_file(self, error)) {
         free_lab(&self->view);
         return NULL;

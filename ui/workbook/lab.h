@@ -34,7 +34,7 @@ typedef struct {
     Report *report;      /* of the last check; NULL before the first */
     Progress *progress;  /* as of that check */
     bool is_new;         /* the report has not been drawn yet */
-    StyledText *results; /* a span's target is the line of the checked source that it is about */
+    ReportText *results; /* as last laid out; its lines are those of the checked source */
     int results_width, results_top;
     int problem;     /* the line of the checked source last jumped to */
     GArray *origins; /* each edited line's place in the checked source, as diff_origins gives */
@@ -86,8 +86,6 @@ void lab_next_problem(LabView *self);
 /* lab_results.c */
 Scene lab_scene(const LabView *self);
 const StyledText *lab_results(LabView *self, int width);
-/* The row of the first error finding, or else of the first failed check. */
-int lab_first_complaint(const LabView *self);
 
 /* lab_pictures.c. Opens on `picture`, or for NULL on the one that explains most. */
 void lab_show_pictures(LabView *lab, const Picture *picture);

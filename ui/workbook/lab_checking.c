@@ -24,8 +24,8 @@ void lab_start_check(LabView *self)
 static void reveal_predictions(LabView *self)
 {
     Pager *task = self->task;
-    for (int i = 0; i < (int)task->page->document->blocks->len; i++) {
-        Question *question = document_block(task->page->document, i)->question;
+    for (int i = 0; i < (int)task->page->document->passages->len; i++) {
+        Question *question = document_passage(task->page->document, i)->question;
         if (!question || !question->withheld)
             continue;
         question->withheld = false;
@@ -137,45 +137,14 @@ void lab_go_to_checked_line(LabView *self, int line, int column)
     self->problem = line;
 }
 
-static int column_of_finding(const Report *report, int line)
-{
-    for (guint i = 0; i < report->findings->len; i++) {
-        const Finding *finding = report->findings->pdata[i];
-        if (finding->line == line && g_strcmp0(finding->file, report->file) == 0)
-            return finding->column;
-    }
-    return 0;
-}
-
-typedef struct {
-    int line, row;
-} Mention;
-
-/* The source lines that the results mention, in order, each with its first row there. */
-static GArray *find_mentions(const StyledText *results)
-{
-    GArray *mentions = g_array_new(FALSE, FALSE, sizeof(Mention));
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    for (int row = 0; row < (int)results->len; row++) {
-        const GArray *spans = styled_line(results, row)->spans;
-        for (guint i = 0; i < spans->len; i++) {
-            Mention mention = {g_array_index(spans, Span, i).target, row};
-            if (mention.line > 0 && g_hash_table_add(seen, GINT_TO_POINTER(mention.line)))
-                g_array_append_val(mentions, mention);
-        }
-    }
-    return mentions;
-}
-
 bool lab_has_problems(const LabView *self)
 {
-    g_autoptr(GArray) mentions = find_mentions(self->results);
-    return mentions->len > 0;
+    return self->results->mentions->len > 0;
 }
 
 void lab_next_problem(LabView *self)
 {
-    g_autoptr(GArray) mentions = find_mentions(self->results);
+    const GArray *mentions = self->results->mentions;
     if (!self->report || mentions->len == 0) {
         app_say(self->view.app, STYLE_PLAIN, "The results point at no line of your code.");
         return;
@@ -185,6 +154,6 @@ void lab_next_problem(LabView *self)
         if (g_array_index(mentions, Mention, i).line == self->problem)
             next = (i + 1) % mentions->len;
     Mention mention = g_array_index(mentions, Mention, next);
-    lab_go_to_checked_line(self, mention.line, column_of_finding(self->report, mention.line));
-    self->results_top = next == 0 ? lab_first_complaint(self) : mention.row;
+    lab_go_to_checked_line(self, mention.line, mention.column);
+    self->results_top = next == 0 ? self->results->complaint_row : mention.row;
 }

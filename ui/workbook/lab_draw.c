@@ -183,7 +183,7 @@ static void draw_results(LabView *self, Rect area)
     const StyledText *results = lab_results(self, inside.width);
     /* In a short pane, why it failed matters more than the list of checks. */
     if (self->is_new && self->report->status == STATUS_FAILED)
-        self->results_top = lab_first_complaint(self);
+        self->results_top = self->results->complaint_row;
     self->is_new = false;
     self->results_top = scrolled(self->results_top, ACT_NONE, area.height, (int)results->len);
     screen_draw_text(inside, results, self->results_top);

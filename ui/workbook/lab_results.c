@@ -25,32 +25,15 @@ Scene lab_scene(const LabView *self)
 const StyledText *lab_results(LabView *self, int width)
 {
     if (width == self->results_width)
-        return self->results;
+        return self->results->rows;
     self->results_width = width;
-    g_ptr_array_set_size(self->results, 0);
-    if (!self->report) {
-        add_invitation(self->results, self, width);
-        return self->results;
+    report_text_free(self->results);
+    if (self->report) {
+        Scene scene = lab_scene(self);
+        self->results = scene_lay_out_report(&scene, (Wrapping){width, BREAK_TO_FIT});
+    } else {
+        self->results = report_text_new();
+        add_invitation(self->results->rows, self, width);
     }
-    Scene scene = lab_scene(self);
-    scene.width = width;
-    scene_add_report(self->results, &scene);
-    return self->results;
-}
-
-int lab_first_complaint(const LabView *self)
-{
-    g_autofree char *place = g_strconcat(self->report->file, ":", NULL);
-    int first_failure = -1;
-    for (int row = 0; row < (int)self->results->len; row++) {
-        const Line *line = styled_line(self->results, row);
-        for (guint i = 0; i < line->spans->len; i++) {
-            if ((g_array_index(line->spans, Span, i).style & STYLE_ROLE_MASK) != STYLE_BAD)
-                continue;
-            if (g_str_has_prefix(line->text->str, place))
-                return row;
-            first_failure = first_failure < 0 ? row : first_failure;
-        }
-    }
-    return MAX(first_failure, 0);
+    return self->results->rows;
 }

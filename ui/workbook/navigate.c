@@ -129,10 +129,10 @@ void navigate_to_chapter(App *app, const Chapter *chapter)
 static void go_to_anchor(App *app, const Chapter *chapter, const char *anchor)
 {
     g_autoptr(Document) document = anchor ? document_open(app->course, chapter->path, NULL) : NULL;
-    int block = document ? document_find_anchor(document, anchor) : -1;
-    navigate_to(app,
-                (Place){chapter, .line = block < 0 ? 0 : document_block(document, block)->line});
-    if (document && block < 0)
+    int passage = document ? document_find_anchor(document, anchor) : -1;
+    navigate_to(
+        app, (Place){chapter, .line = passage < 0 ? 0 : document_passage(document, passage)->line});
+    if (document && passage < 0)
         app_say(app, STYLE_WARNING, "This chapter has no heading #%s.", anchor);
 }
 
@@ -253,9 +253,9 @@ static int card_line(const App *app, const Lab *lab)
 {
     g_autoptr(Document) document =
         lab->chapter ? document_open(app->course, lab->chapter->path, NULL) : NULL;
-    for (int i = 0; document && i < (int)document->blocks->len; i++)
-        if (document_block(document, i)->lab == lab)
-            return document_block(document, i)->line;
+    for (int i = 0; document && i < (int)document->passages->len; i++)
+        if (document_passage(document, i)->lab == lab)
+            return document_passage(document, i)->line;
     return 0;
 }
 

@@ -34,12 +34,13 @@ static void add_sections(GArray *outline, const App *app, const Chapter *chapter
 {
     g_autoptr(GPtrArray) unplaced = g_ptr_array_new();
     g_ptr_array_extend(unplaced, chapter->labs, NULL, NULL);
-    for (int i = 0; i < (int)document->blocks->len; i++) {
-        const Block *block = document_block(document, i);
-        if (block->level == 2 || block->level == 3)
-            add_entry(outline, block->title, (Place){chapter, .line = block->line}, block->level);
-        else if (block->lab && g_ptr_array_remove(unplaced, (void *)block->lab))
-            add_lab(outline, app, block->lab);
+    for (int i = 0; i < (int)document->passages->len; i++) {
+        const Passage *passage = document_passage(document, i);
+        if (passage->level == 2 || passage->level == 3)
+            add_entry(outline, passage->title, (Place){chapter, .line = passage->line},
+                      passage->level);
+        else if (passage->lab && g_ptr_array_remove(unplaced, (void *)passage->lab))
+            add_lab(outline, app, passage->lab);
     }
     for (guint i = 0; i < unplaced->len; i++)
         add_lab(outline, app, unplaced->pdata[i]);
@@ -49,8 +50,8 @@ static void add_question_count(Line *out, const Document *document, const Progre
 {
     int asked = 0;
     int right = 0;
-    for (int i = 0; i < (int)document->blocks->len; i++) {
-        const Question *question = document_block(document, i)->question;
+    for (int i = 0; i < (int)document->passages->len; i++) {
+        const Question *question = document_passage(document, i)->question;
         const Answer *answer =
             question ? g_hash_table_lookup(progress->answers, question->id) : NULL;
         asked += question != NULL;

@@ -58,23 +58,23 @@ bool pager_at_end(const Pager *pager)
 static void scroll_to(Pager *pager, int top)
 {
     pager->top = scrolled(top, ACT_NONE, pager->area.height, pager_row_count(pager));
-    pager->block = page_block_at(pager->page, pager->top);
-    pager->rows = pager->top - page_row_of(pager->page, pager->block);
+    pager->passage = page_passage_at(pager->page, pager->top);
+    pager->rows = pager->top - page_row_of(pager->page, pager->passage);
 }
 
-static void go_to_block(Pager *pager)
+static void go_to_passage(Pager *pager)
 {
-    int start = page_row_of(pager->page, pager->block);
-    int last = MAX(page_row_of(pager->page, pager->block + 1) - 1, start);
+    int start = page_row_of(pager->page, pager->passage);
+    int last = MAX(page_row_of(pager->page, pager->passage + 1) - 1, start);
     pager->top = scrolled(MIN(start + pager->rows, last), ACT_NONE, pager->area.height,
                           pager_row_count(pager));
 }
 
-void pager_go_to(Pager *pager, int block, int rows)
+void pager_go_to(Pager *pager, int passage, int rows)
 {
-    pager->block = block;
+    pager->passage = passage;
     pager->rows = rows;
-    go_to_block(pager);
+    go_to_passage(pager);
 }
 
 void pager_reveal(Pager *pager, int first, int end)
@@ -82,14 +82,14 @@ void pager_reveal(Pager *pager, int first, int end)
     scroll_to(pager, MIN(MAX(pager->top, end - pager->area.height), first));
 }
 
-/* How far the block at `row` sticks out on the right. */
+/* How far the passage at `row` sticks out on the right. */
 static int overflow_at(const Pager *pager, int row)
 {
     const Page *page = pager->page;
     if (row >= (int)page->rows->len)
         return 0;
-    const StyledText *block = g_ptr_array_index(page->block_lines, page_block_at(page, row));
-    return MAX(styled_width(block) - pager->area.width, 0);
+    const StyledText *passage = g_ptr_array_index(page->passage_lines, page_passage_at(page, row));
+    return MAX(styled_width(passage) - pager->area.width, 0);
 }
 
 static int overflow_in_view(const Pager *pager)
@@ -185,7 +185,7 @@ static void fit(Pager *pager, Rect area)
         page_lay_out(pager->page, (Layout){text.width, .interactive = true});
         pager->match = (Spot){-1, 0};
     }
-    go_to_block(pager);
+    go_to_passage(pager);
     if (pager->must_find)
         find(pager, 0);
     pager->must_find = false;
@@ -241,10 +241,10 @@ static void find_again(Pager *pager, int direction)
 static void step_heading(Pager *pager, int direction)
 {
     const Document *document = pager->page->document;
-    int block = page_block_at(pager->page, pager->top + MIN(direction, 0)) + MAX(direction, 0);
-    for (; block >= 0 && block < (int)document->blocks->len; block += direction) {
-        if (document_block(document, block)->level > 0) {
-            scroll_to(pager, page_row_of(pager->page, block));
+    int passage = page_passage_at(pager->page, pager->top + MIN(direction, 0)) + MAX(direction, 0);
+    for (; passage >= 0 && passage < (int)document->passages->len; passage += direction) {
+        if (document_passage(document, passage)->level > 0) {
+            scroll_to(pager, page_row_of(pager->page, passage));
             return;
         }
     }

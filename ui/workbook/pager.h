@@ -14,11 +14,11 @@ typedef struct {
     int widest;         /* that the text may be */
     bool has_history;   /* following a link within the page is a step in the history */
 
-    Rect area;        /* of the text, as last drawn */
-    int top, shift;   /* the first row shown, and how far blocks that are too wide are scrolled */
-    int block, rows;  /* the place to go to once the page is laid out again */
-    int chosen;       /* the target that the learner moved to, or 0 to use the first in view */
-    bool is_inactive; /* keys go elsewhere, so nothing has the focus */
+    Rect area;      /* of the text, as last drawn */
+    int top, shift; /* the first row shown, and how far passages that are too wide are scrolled */
+    int passage, rows; /* the place to go to once the page is laid out again */
+    int chosen;        /* the target that the learner moved to, or 0 to use the first in view */
+    bool is_inactive;  /* keys go elsewhere, so nothing has the focus */
     GString *query;
     Spot match;
     bool must_find; /* the query, once the page is laid out */
@@ -35,7 +35,7 @@ void pager_add_hints(const Pager *pager, Chrome *chrome);
 bool pager_act(Pager *pager, Action action, Key key);
 bool pager_input(Pager *pager, const Event *event);
 
-void pager_go_to(Pager *pager, int block, int rows);
+void pager_go_to(Pager *pager, int passage, int rows);
 /* Scrolls as little as it takes to show the rows [first, end), or else the first of them. */
 void pager_reveal(Pager *pager, int first, int end);
 /* Marks `query` and goes to its first match from a line of the file on. */

@@ -20,7 +20,8 @@ static Place place(const View *view)
 {
     const Reader *self = (const Reader *)view;
     const Pager *pager = self->pager;
-    int line = pager->block < 0 ? 0 : document_block(pager->page->document, pager->block)->line;
+    int line =
+        pager->passage < 0 ? 0 : document_passage(pager->page->document, pager->passage)->line;
     return (Place){self->chapter, line, pager->rows, NULL};
 }
 
@@ -57,12 +58,12 @@ static void describe(const Reader *self, Chrome *chrome)
     const App *app = self->view.app;
     const Pager *pager = self->pager;
     const Document *document = pager->page->document;
-    int heading = document_heading_of(document, pager->block);
+    int heading = document_heading_of(document, pager->passage);
     chrome->title->target = ACT_OUTLINE;
     line_add(chrome->title, STYLE_TITLE, " Warpbook  ");
     line_add(chrome->title, STYLE_BOLD, self->chapter->title);
-    if (heading >= 0 && document_block(document, heading)->level > 1)
-        line_addf(chrome->title, STYLE_MUTED, " › %s", document_block(document, heading)->title);
+    if (heading >= 0 && document_passage(document, heading)->level > 1)
+        line_addf(chrome->title, STYLE_MUTED, " › %s", document_passage(document, heading)->title);
     int total = MAX(pager_row_count(pager), 1);
     line_addf(chrome->status, STYLE_MUTED, "  %d%%  ",
               100 * MIN(pager->top + pager->area.height, total) / total);

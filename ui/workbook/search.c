@@ -1,4 +1,4 @@
-/* Searching the whole book: every block of every chapter and of every lab's task. */
+/* Searching the whole book: every passage of every chapter and of every lab's task. */
 #include "ui/workbook/dialogs.h"
 #include "ui/workbook/navigate.h"
 
@@ -10,31 +10,31 @@ typedef struct {
     Place place;
     char *section; /* such as "Memory access › Sectors" */
     char *text;
-} Passage;
+} Excerpt;
 
 typedef struct {
     App *app;
-    GArray *passages;
+    GArray *excerpts;
     char *query;
 } Search;
 
-static void clear_passage(void *passage)
+static void clear_excerpt(void *excerpt)
 {
-    g_free(((Passage *)passage)->section);
-    g_free(((Passage *)passage)->text);
+    g_free(((Excerpt *)excerpt)->section);
+    g_free(((Excerpt *)excerpt)->text);
 }
 
 static void add_file(Search *search, const char *path, const char *title, Place place)
 {
     g_autoptr(Document) document = document_open(search->app->course, path, NULL);
     const char *heading = NULL;
-    for (int i = 0; document && i < (int)document->blocks->len; i++) {
-        const Block *block = document_block(document, i);
-        heading = block->level > 1 ? block->title : heading;
-        place.line = block->line;
-        Passage passage = {place, g_strjoin(" › ", title, heading, NULL),
-                           document_block_text(document, i)};
-        g_array_append_val(search->passages, passage);
+    for (int i = 0; document && i < (int)document->passages->len; i++) {
+        const Passage *passage = document_passage(document, i);
+        heading = passage->level > 1 ? passage->title : heading;
+        place.line = passage->line;
+        Excerpt excerpt = {place, g_strjoin(" › ", title, heading, NULL),
+                           document_passage_text(document, i)};
+        g_array_append_val(search->excerpts, excerpt);
     }
 }
 
@@ -61,16 +61,16 @@ static int list_results(void *context, const char *query, StyledText *out, G_GNU
     search->query = g_strdup(query);
     const char *section = NULL;
     int found = 0;
-    for (guint i = 0; *query && i < search->passages->len; i++) {
-        const Passage *passage = &g_array_index(search->passages, Passage, i);
-        int offset = picker_match(passage->text, query);
+    for (guint i = 0; *query && i < search->excerpts->len; i++) {
+        const Excerpt *excerpt = &g_array_index(search->excerpts, Excerpt, i);
+        int offset = picker_match(excerpt->text, query);
         if (offset < 0 || ++found > MOST_RESULTS)
             continue;
-        if (g_strcmp0(section, passage->section) != 0)
-            line_add(styled_add_line(out), STYLE_HEADING, passage->section);
-        section = passage->section;
+        if (g_strcmp0(section, excerpt->section) != 0)
+            line_add(styled_add_line(out), STYLE_HEADING, excerpt->section);
+        section = excerpt->section;
         Line *line = styled_add_line(out);
-        add_excerpt(line, passage->text, passage->text + offset, strlen(query));
+        add_excerpt(line, excerpt->text, excerpt->text + offset, strlen(query));
         line->target = (int)i + 1;
     }
     if (found > MOST_RESULTS)
@@ -81,7 +81,7 @@ static int list_results(void *context, const char *query, StyledText *out, G_GNU
 static void go_to_result(void *context, int item)
 {
     const Search *search = context;
-    Place place = g_array_index(search->passages, Passage, item - 1).place;
+    Place place = g_array_index(search->excerpts, Excerpt, item - 1).place;
     if (!navigate_to(search->app, place))
         return;
     View *view = app_base(search->app);
@@ -91,7 +91,7 @@ static void go_to_result(void *context, int item)
 static void free_search(void *context)
 {
     Search *search = context;
-    g_array_unref(search->passages);
+    g_array_unref(search->excerpts);
     g_free(search->query);
     g_free(search);
 }
@@ -99,8 +99,8 @@ static void free_search(void *context)
 void search_open(App *app)
 {
     Search *search = g_new(Search, 1);
-    *search = (Search){app, g_array_new(FALSE, FALSE, sizeof(Passage)), NULL};
-    g_array_set_clear_func(search->passages, clear_passage);
+    *search = (Search){app, g_array_new(FALSE, FALSE, sizeof(Excerpt)), NULL};
+    g_array_set_clear_func(search->excerpts, clear_excerpt);
     for (guint i = 0; i < app->course->chapters->len; i++) {
         const Chapter *chapter = app->course->chapters->pdata[i];
         add_file(search, chapter->path, chapter->title, (Place){.chapter = chapter});

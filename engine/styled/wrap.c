@@ -1,7 +1,7 @@
-/* Greedy line breaking. Text breaks at spaces, after a hyphen or slash inside a word, and on either
- * side of a wide character unless punctuation would be stranded. Short code stays whole. */
-#include "ui/styled/glyph.h"
-#include "ui/styled/styled.h"
+/* Greedy line breaking, for all the text of the program. Text breaks at spaces, and on either side
+ * of a wide character unless punctuation would be stranded. Short code stays whole. */
+#include "engine/styled/glyph.h"
+#include "engine/styled/styled.h"
 
 #include <string.h>
 
@@ -20,15 +20,22 @@ static bool may_not_end_a_line(gunichar c)
     return g_utf8_strchr("（【《「『“‘([", -1, c) != NULL;
 }
 
-static bool may_break(gunichar earlier, gunichar before, gunichar after)
+static bool may_break(gunichar earlier, gunichar before, gunichar after, Breaking breaking)
 {
     if (after == ' ')
         return before != ' ';
-    if (before == '-' || before == '/')
-        return g_unichar_isalpha(earlier) && g_unichar_islower(after);
+    if ((before == '-' || before == '/') && glyph_width(after) < 2)
+        return breaking == BREAK_TO_FIT && g_unichar_isalpha(earlier) && g_unichar_islower(after);
     if (glyph_width(before) < 2 && glyph_width(after) < 2)
         return false;
     return before != ' ' && !may_not_end_a_line(before) && !may_not_start_a_line(after);
+}
+
+/* Chinese text often has a space between a Latin word and the comma after it. */
+static bool is_before_wide_punctuation(const char *spaces)
+{
+    gunichar after = g_utf8_get_char(spaces + strspn(spaces, " "));
+    return glyph_width(after) == 2 && may_not_start_a_line(after);
 }
 
 /* `span` moves forward to the one that holds `at`. */
@@ -42,7 +49,8 @@ static bool is_inside_short_code(const Line *line, const char *at, const Span **
 }
 
 /* Where the line that begins at `start` ends. It takes at least one character. */
-static Place find_break(const Line *line, guint span_index, Place start, int width)
+static Place find_break(const Line *line, guint span_index, Place start, int width,
+                        Breaking breaking)
 {
     const Span *span = *start.at ? &g_array_index(line->spans, Span, span_index) : NULL;
     Place place = start;
@@ -51,13 +59,17 @@ static Place find_break(const Line *line, guint span_index, Place start, int wid
     gunichar before = ' ';
     for (; *place.at; place.at = g_utf8_next_char(place.at)) {
         gunichar next = g_utf8_get_char(place.at);
-        if (place.at > start.at && may_break(earlier, before, next) &&
-            !is_inside_short_code(line, place.at, &span, width))
+        bool strands_punctuation =
+            next == ' ' && before != ' ' && is_before_wide_punctuation(place.at);
+        if (place.at > start.at && may_break(earlier, before, next, breaking) &&
+            !strands_punctuation && !is_inside_short_code(line, place.at, &span, width))
             best = place;
         int next_width = glyph_width(next);
-        if (next_width > 0 && place.column > start.column &&
-            place.column + next_width - start.column > width)
-            return best.column > start.column ? best : place;
+        bool overflows = next_width > 0 && place.column + next_width - start.column > width;
+        if (overflows && best.column > start.column)
+            return best;
+        if (overflows && place.column > start.column && breaking == BREAK_TO_FIT)
+            return place;
         place.column += next_width;
         earlier = before;
         before = next;
@@ -81,8 +93,7 @@ static void copy_bytes(Line *to, const Line *from, int start, int end, guint *sp
     g_string_append_len(to->text, from->text->str + start, end - start);
 }
 
-/* Rows after the first open with `hanging` spaces. */
-static void add_wrapped(StyledText *text, const Line *line, int width, int hanging)
+void styled_add_hanging(StyledText *text, const Line *line, int hanging, Wrapping wrapping)
 {
     const char *base = line->text->str;
     Place start = {base, 0};
@@ -91,7 +102,8 @@ static void add_wrapped(StyledText *text, const Line *line, int width, int hangi
         Line *part = styled_add_line(text);
         if (start.at > base && hanging > 0)
             line_pad(part, g_array_index(line->spans, Span, 0).style & STYLE_PANEL, hanging);
-        Place end = find_break(line, span_index, start, width - part->width);
+        Place end =
+            find_break(line, span_index, start, wrapping.width - part->width, wrapping.breaking);
         copy_bytes(part, line, (int)(start.at - base), (int)(end.at - base), &span_index);
         part->width += end.column - start.column;
         for (start = end; *start.at == ' '; start.at++)
@@ -101,7 +113,33 @@ static void add_wrapped(StyledText *text, const Line *line, int width, int hangi
 
 void styled_add_wrapped(StyledText *text, const Line *line, int width)
 {
-    add_wrapped(text, line, width, 0);
+    styled_add_hanging(text, line, 0, (Wrapping){width, BREAK_TO_FIT});
+}
+
+void styled_add_paragraph(StyledText *text, const Line *lead, Style style, const char *prose,
+                          int hanging, Wrapping wrapping)
+{
+    const char *row = prose;
+    do {
+        size_t length = strcspn(row, "\n");
+        g_autoptr(Line) line = line_new();
+        line->target = lead->target;
+        if (row == prose)
+            line_append(line, lead);
+        else
+            line_pad(line, STYLE_PLAIN, hanging);
+        line_add_bytes(line, style, row, length);
+        styled_add_hanging(text, line, hanging, wrapping);
+        row += length + (row[length] == '\n');
+    } while (*row);
+}
+
+void styled_add_prose(StyledText *text, Style style, const char *prose, int indent, int width)
+{
+    g_autoptr(Line) margin = line_new();
+    line_pad(margin, STYLE_PLAIN, indent);
+    if (*prose)
+        styled_add_paragraph(text, margin, style, prose, indent, (Wrapping){width, BREAK_TO_FIT});
 }
 
 void styled_add_wrapped_code(StyledText *text, const Line *line, int width)
@@ -112,5 +150,6 @@ void styled_add_wrapped_code(StyledText *text, const Line *line, int width)
     dropped = MAX(dropped, 0);
     g_autoptr(Line) moved = line_new();
     line_append_columns(moved, line, dropped, line->width);
-    add_wrapped(text, moved, width, MIN(indent - dropped + TAB_COLUMNS, width / 3));
+    int hanging = MIN(indent - dropped + TAB_COLUMNS, width / 3);
+    styled_add_hanging(text, moved, hanging, (Wrapping){width, BREAK_TO_FIT});
 }

@@ -1,6 +1,6 @@
 /* One line of styled text. Its text is always printable UTF-8, so only adding needs care. */
-#include "ui/styled/glyph.h"
-#include "ui/styled/styled.h"
+#include "engine/styled/glyph.h"
+#include "engine/styled/styled.h"
 
 #include <math.h>
 #include <string.h>
@@ -76,6 +76,34 @@ void line_addf(Line *line, Style style, const char *format, ...)
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     line_add(line, style, text);
+}
+
+/* How many bytes the start of a format gives. */
+static size_t formatted_length(const char *start_of_format, va_list arguments)
+{
+    va_list copy;
+    va_copy(copy, arguments);
+    int length = g_vsnprintf(NULL, 0, start_of_format, copy);
+    va_end(copy);
+    return (size_t)length;
+}
+
+void line_add_stressed(Line *line, Style style, Style stress, const char *format, ...)
+{
+    va_list arguments, copy;
+    va_start(arguments, format);
+    va_copy(copy, arguments);
+    g_autofree char *text = g_strdup_vprintf(format, copy);
+    va_end(copy);
+    size_t done = 0;
+    for (const char *brace = strpbrk(format, "{}"); brace; brace = strpbrk(brace + 1, "{}")) {
+        g_autofree char *before = g_strndup(format, (size_t)(brace - format));
+        size_t offset = formatted_length(before, arguments);
+        line_add_bytes(line, *brace == '}' ? stress : style, text + done, offset - done);
+        done = offset + 1;
+    }
+    va_end(arguments);
+    line_add(line, style, text + done);
 }
 
 void line_repeat(Line *line, Style style, const char *text, int count)

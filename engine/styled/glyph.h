@@ -1,4 +1,4 @@
-/* How one character of untrusted text appears on a terminal. */
+/* How one character of untrusted text is shown, and how many columns it takes. */
 #pragma once
 
 #include <glib.h>
@@ -19,7 +19,6 @@ Glyph glyph_at(const char *start, const char *text, const char *end, int column,
 
 int glyph_width(gunichar character);
 
-/* Adopts the user's character set. Outside UTF-8, symbols get ASCII stand-ins from then on. */
-void glyph_follow_locale(void);
+/* Whether symbols get ASCII stand-ins in the text that is added from now on. */
 void glyph_use_ascii(bool ascii);
 bool glyph_is_ascii(void);

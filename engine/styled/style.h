@@ -1,4 +1,4 @@
-/* A style says what text means. A theme (theme.h) decides how that looks on a terminal, and may
+/* A style says what text means. Whoever shows the text decides how that looks, and may
  * have no colours at all, so let the words or the glyphs carry the meaning too. */
 #pragma once
 

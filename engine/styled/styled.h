@@ -1,18 +1,17 @@
 /* Styled text: lines of spans, independent of any terminal. Whatever is added is made safe to
- * print (glyph.h), and positions and widths are in terminal columns.
+ * print (glyph.h), and positions and widths are in columns.
  *
  *     g_autoptr(StyledText) text = styled_new();
  *     Line *line = styled_add_line(text);
  *     line_addf(line, STYLE_BAD | STYLE_BOLD, "✗ %d conflicts", count);
- *     styled_print(text, stdout);
+ *     char *plain = styled_to_string(text);
  */
 #pragma once
 
-#include "ui/styled/style.h"
+#include "engine/styled/style.h"
 
 #include <glib.h>
 #include <stdbool.h>
-#include <stdio.h>
 
 typedef struct {
     Style style;
@@ -34,6 +33,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Line, line_free)
 void line_add(Line *line, Style style, const char *text);
 void line_add_bytes(Line *line, Style style, const char *text, size_t length);
 G_GNUC_PRINTF(3, 4) void line_addf(Line *line, Style style, const char *format, ...);
+/* Keeps a sentence of two styles in one piece: what `format` has in {braces} gets `stress`. Braces
+ * in the arguments are only text. */
+G_GNUC_PRINTF(4, 5)
+void line_add_stressed(Line *line, Style style, Style stress, const char *format, ...);
 void line_repeat(Line *line, Style style, const char *text, int count);
 /* Adds spaces until the line is `width` wide. */
 void line_pad(Line *line, Style style, int width);
@@ -61,7 +64,24 @@ StyledText *styled_new(void);
 Line *styled_add_line(StyledText *text);
 /* Adds `line` broken into lines of at most `width`: at spaces, and between Chinese characters. */
 void styled_add_wrapped(StyledText *text, const Line *line, int width);
-/* The same for code: later rows hang under its indentation. */
+
+typedef enum {
+    BREAK_TO_FIT,        /* also after a hyphen or slash, and inside a word that is too long */
+    BREAK_BETWEEN_WORDS, /* so that a path or a name can be copied or searched for */
+} Breaking;
+
+typedef struct {
+    int width;
+    Breaking breaking;
+} Wrapping;
+
+/* Adds `lead` and then `prose`, wrapped. Every row but the first is indented by `hanging`, whether
+ * it starts at a newline of `prose` or for lack of room. */
+void styled_add_paragraph(StyledText *text, const Line *lead, Style style, const char *prose,
+                          int hanging, Wrapping wrapping);
+/* The same for one line. */
+void styled_add_hanging(StyledText *text, const Line *line, int hanging, Wrapping wrapping);
+/* Adds code, whose later rows hang under its indentation. */
 void styled_add_wrapped_code(StyledText *text, const Line *line, int width);
 /* Adds each line of `prose`, wrapped to `width` and indented by `indent`. */
 void styled_add_prose(StyledText *text, Style style, const char *prose, int indent, int width);
@@ -78,7 +98,3 @@ static inline Line *styled_line(const StyledText *text, int index)
 
 /* Without styles or trailing spaces; every line ends with a newline. */
 char *styled_to_string(const StyledText *text);
-/* In colour only if `stream` is a terminal and NO_COLOR is not set. */
-void styled_print(const StyledText *text, FILE *stream);
-/* The columns of the terminal behind `stream`, or 80. */
-int stream_width(FILE *stream);

@@ -1,6 +1,5 @@
-#include "ui/styled/glyph.h"
+#include "engine/styled/glyph.h"
 
-#include <locale.h>
 #include <string.h>
 
 static bool ascii_only;
@@ -35,13 +34,6 @@ static const struct {
     {"α", 'a', "alpha"},       {"β", 'b', "beta"},
     {"Σ∑", 'S', "sum"},
 };
-
-void glyph_follow_locale(void)
-{
-    /* Only the character set: numbers keep their decimal point in every locale. */
-    (void)setlocale(LC_CTYPE, "");
-    glyph_use_ascii(!g_get_charset(NULL));
-}
 
 void glyph_use_ascii(bool ascii)
 {
