@@ -55,7 +55,7 @@ end
 --- A budget, with the diagnosis "tensor": the whole product is counted by `counter`.
 function products.computed_by(name, counter, case)
     return {
-        name = name, id = "tensor", case = case, points = 3,
+        name = name, id = "tensor", pictures = {}, case = case, points = 3,
         measure = counter, at_least = products.flops,
     }
 end
@@ -63,7 +63,7 @@ end
 --- A budget, with the diagnosis "intensity": useful operations for each byte loaded.
 function products.intensity(at_least)
     return {
-        name = "Reuses what it loads", id = "intensity", points = 6,
+        name = "Reuses what it loads", id = "intensity", pictures = "roofline", points = 6,
         unit = "FLOPs for each byte loaded", blame = "global_load_sectors", at_least = at_least,
         measure = function(run, case)
             return products.flops(case) / (32 * run.global_load_sectors)

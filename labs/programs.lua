@@ -1,12 +1,15 @@
 -- What the labs with host code share.
 local programs = {}
 
-programs.no_leak = { name = "Frees what it allocates", id = "leak", measure = "leaked_bytes", at_most = 0 }
+programs.no_leak = {
+    name = "Frees what it allocates", id = "leak", measure = "leaked_bytes", at_most = 0,
+    pictures = {},
+}
 
 --- A budget, with the diagnosis "cpu-answer": the GPUs do at least `flops(case)` operations.
 function programs.gpu_does(flops, case)
     return {
-        name = "The GPU does the arithmetic", id = "cpu-answer", case = case,
+        name = "The GPU does the arithmetic", id = "cpu-answer", pictures = {}, case = case,
         unit = "floating-point operations", at_least = flops,
         measure = function(run) return programs.sum(run.library_calls, "flops") + run.flops end,
     }
@@ -49,7 +52,7 @@ end
 --- A budget, with the diagnosis "staged": what goes between GPUs avoids host memory.
 function programs.direct(case)
     return {
-        name = "Nothing passes through the host", id = "staged", case = case,
+        name = "Nothing passes through the host", id = "staged", pictures = "links", case = case,
         unit = "bytes to or through host memory", at_most = 0,
         measure = function(run) return run.staged_bytes + run.bytes_to_host end,
     }
@@ -59,7 +62,7 @@ end
 --- `elements(case)` floats would put on it.
 function programs.ring_traffic(elements, case)
     return {
-        name = "The traffic is spread evenly", id = "traffic", case = case, points = 3,
+        name = "The traffic is spread evenly", id = "traffic", pictures = "links", case = case, points = 3,
         unit = "times the buffer over the busiest link",
         measure = function(run) return run.busiest_link_bytes / (4 * elements(case)) end,
         at_most = 2 * (case.gpus - 1) / case.gpus + 0.05,

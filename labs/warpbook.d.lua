@@ -17,6 +17,20 @@
 ---@field gpus? integer
 ---@field [string] any
 
+---@alias Picture
+---| "source"
+---| "ptx"
+---| "sectors"
+---| "banks"
+---| "lanes"
+---| "race"
+---| "wrong"
+---| "roofline"
+---| "occupancy"
+---| "fragment"
+---| "timeline"
+---| "links"
+
 ---@class (exact) Lab
 ---@field kernel? string|string[] the signatures that the learner must define
 ---@field program? string|string[] in place of `kernel`, for host functions
@@ -25,6 +39,7 @@
 ---@field budgets? Budget[]
 ---@field speed? SpeedCheck[]
 ---@field hints? (string|HintGroup)[]
+---@field pictures? Picture|Picture[] those that explain a failed budget or speed check, best first
 ---@field points? number
 ---@field constants? table<string, integer|Constant>
 ---@field capability? string such as "8.0" or "9.0a"
@@ -55,6 +70,7 @@
 ---@field zero_at? Limit
 ---@field unit? string
 ---@field advice? string
+---@field pictures? Picture|Picture[] in place of the lab's; `{}` for none
 
 ---@class (exact) Budget: Check
 ---@field blame? string

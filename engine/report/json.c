@@ -149,6 +149,21 @@ static void code_timing(Codec codec, Measurement **pointer)
     code_double(codec, "flops", &timing->flops);
 }
 
+/* An empty list asks for no picture, so it differs from a missing one. */
+static void code_pictures(Codec codec, GStrv *pictures)
+{
+    if (!code_has(codec, "pictures", *pictures))
+        return;
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    for (char **name = *pictures; name && *name; name++)
+        g_ptr_array_add(names, g_strdup(*name));
+    code_strings(codec, "pictures", names);
+    if (codec.reading) {
+        g_ptr_array_add(names, NULL);
+        *pictures = (GStrv)g_ptr_array_steal(names, NULL);
+    }
+}
+
 static void code_check(Codec codec, Check *check)
 {
     code_string(codec, "name", &check->name);
@@ -163,6 +178,7 @@ static void code_check(Codec codec, Check *check)
     code_int(codec, "line", &check->line);
     if (codec.complete)
         code_string(codec, "topic", &check->topic);
+    code_pictures(codec, &check->pictures);
     code_int(codec, "first_launch", &check->first_launch);
     code_int(codec, "launch_count", &check->launch_count);
     if (code_has(codec, "figure", check->figure != FIGURE_NONE)) {
@@ -182,6 +198,7 @@ static void code_grading(Codec codec, Report *report)
     code_double(codec, "max_score", &report->max_score);
     code_u64(codec, "seed", &report->seed);
     code_strings(codec, "diagnoses", report->diagnoses);
+    code_pictures(codec, &report->pictures);
     for (guint i = 0, count = code_list(codec, "checks", report->checks->len); i < count; i++) {
         if (codec.reading)
             report_add_check(report, CHECK_CASE, "");

@@ -19,6 +19,7 @@ static void check_free(void *pointer)
     g_free(check->diagnosis);
     g_free(check->advice);
     g_free(check->topic);
+    g_strfreev(check->pictures);
     wrong_map_free(check->wrong);
     if (check->timing)
         g_free(check->timing->baseline);
@@ -54,6 +55,7 @@ void report_free(Report *report)
     g_ptr_array_unref(report->launches);
     g_ptr_array_unref(report->diagnoses);
     g_ptr_array_unref(report->notes);
+    g_strfreev(report->pictures);
     g_string_free(report->output, TRUE);
     timeline_free(report->timeline);
     g_free(report);

@@ -52,6 +52,7 @@ typedef struct {
     char *diagnosis; /* why it failed, in the word that hints answer; else NULL */
     char *advice;    /* may be NULL */
     char *topic;     /* the counter or figure that a budget blames or measures; may be NULL */
+    GStrv pictures;  /* that its lab names for it alone; NULL when it names none */
     bool hidden;     /* the learner may see only whether it passed */
     int line;        /* of the source, that is most to blame; 0 when none is */
 
@@ -82,6 +83,7 @@ typedef struct {
     GPtrArray *launches;  /* Profile, in the order issued */
     GPtrArray *diagnoses; /* strings that hints answer: finding kinds, failed checks' ids */
     GPtrArray *notes;     /* strings, such as why the simulator stood in for the GPU */
+    GStrv pictures;       /* that the lab names, from picture_names; NULL when it names none */
     GString *output;      /* what the learner's code printed */
     Timeline *timeline;   /* of a whole program, for the focus of a check; else NULL */
 } Report;

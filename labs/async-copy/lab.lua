@@ -21,6 +21,7 @@ return lab {
     },
     speed = { products.beats_starter(1.05) },
 
+    pictures = { "source" },
     hints = {
         "First make `load_tile` use `copy_async`, and wait for the copies before the first "
             .. "barrier.",

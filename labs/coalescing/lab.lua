@@ -49,6 +49,7 @@ return lab {
         },
     },
 
+    pictures = { "sectors" },
     hints = {
         "Write down the row, the column and the index for threads 0, 1 and 2. "
             .. "How far apart are the indices?",

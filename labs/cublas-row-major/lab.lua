@@ -36,13 +36,14 @@ return lab {
             end,
         },
         {
-            name = "Releases its handle", id = "leak",
+            name = "Releases its handle", id = "leak", pictures = {},
             check = function(run)
                 return run.calls.cublasDestroy == run.calls.cublasCreate, "A handle was never destroyed."
             end,
         },
     },
 
+    pictures = { "timeline" },
     hints = {
         "To cuBLAS, your `a` is Aᵀ and your `b` is Bᵀ. You want it to write Cᵀ. Which product of "
             .. "those two is Cᵀ?",

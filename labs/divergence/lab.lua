@@ -36,7 +36,7 @@ return lab {
         },
         {
             name = "The blocks share the work",
-            id = "one-block",
+            id = "one-block", pictures = {},
             measure = function(run, case)
                 return run.longest_block * ceil_div(case.n, 256) / run.warp_instructions
             end,
@@ -56,6 +56,7 @@ return lab {
         },
     },
 
+    pictures = { "lanes", "source" },
     hints = {
         "Leave the two functions alone. Change which element each thread takes.",
         "A block has 256 elements: 128 even and 128 odd. Give the even ones to its first four "

@@ -11,15 +11,17 @@ return lab {
     end,
 
     budgets = {
-        { name = "The GPU does the arithmetic", id = "cpu-answer", measure = "flops",
+        { name = "The GPU does the arithmetic", id = "cpu-answer", pictures = {}, measure = "flops",
           at_least = function(case) return 2 * case.n end },
         { name = "Moves only what is needed", id = "extra-copy", unit = "bytes",
           measure = function(run) return run.bytes_to_device + run.bytes_to_host end,
           at_most = function(case) return 12 * case.n end,
           advice = "The kernel reads x and y, and changes only y." },
-        { name = "Frees what it allocates", id = "leak", measure = "leaked_bytes", at_most = 0 },
+        { name = "Frees what it allocates", id = "leak", measure = "leaked_bytes", at_most = 0,
+          pictures = {} },
     },
 
+    pictures = { "timeline" },
     hints = {
         "Five steps: `cudaMalloc`, `cudaMemcpy` to the device, launch, `cudaMemcpy` back, `cudaFree`.",
         "Keep two new pointers, such as `device_x` and `device_y`, and give those to the kernel.",

@@ -35,6 +35,7 @@ return lab {
           end },
     },
 
+    pictures = { "source" },
     hints = {
         "Code number `i` is `codes >> 4 * i & 15`. In it, bit 3 is the sign, bits 2 and 1 the "
             .. "exponent, and bit 0 the fraction.",

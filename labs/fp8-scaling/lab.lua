@@ -59,6 +59,7 @@ return lab {
     budgets = { products.computed_by("Multiplies in FP8", "tensor_fp8_flops") },
     speed = { products.beats_cuda_cores("baseline.cu", { spread = 20 }) },
 
+    pictures = { "fragment" },
     hints = {
         "Write a function that gives a row's scale from its largest magnitude.",
         "The three scales belong to rows `top + y` and `top + y + 8` of `a`, and row `left + y` "

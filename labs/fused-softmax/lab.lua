@@ -44,6 +44,7 @@ return lab {
         },
     },
 
+    pictures = { "source" },
     hints = {
         "A lane handles at most `MAX_COLS / 32` elements of its row. They fit in a local array.",
         "Load `v[k]` from column `lane + 32 * k`, in a loop with a constant number of trips. For "

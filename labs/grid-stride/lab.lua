@@ -29,7 +29,7 @@ return lab {
         },
         {
             name = "The blocks share the work",
-            id = "one-block",
+            id = "one-block", pictures = {},
             measure = function(run, case)
                 return run.longest_block * case.blocks / run.warp_instructions
             end,
@@ -48,6 +48,7 @@ return lab {
         },
     },
 
+    pictures = { "sectors" },
     hints = {
         "The starter stops after one element. Turn its `if` into a loop.",
         "After one pass, the grid has done as many elements as it has threads. How many is that?",

@@ -64,6 +64,7 @@ return lab {
         programs.direct(),
     },
 
+    pictures = { "timeline", "links" },
     hints = {
         "Do the two parts one at a time, and keep `wait_for_all` until the copies are hidden.",
         "In `edge_stream`, update row 1, update row `p.rows`, and send. Then update rows 2 to "

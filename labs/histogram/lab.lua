@@ -45,6 +45,7 @@ return lab {
         },
     },
 
+    pictures = { "source" },
     hints = {
         "Give the block a `__shared__ int counts[BINS]`, and count into that.",
         "There are three phases: clear, count and merge. In the first and the last, thread `t` "

@@ -45,6 +45,7 @@ return lab {
         },
     },
 
+    pictures = { "source" },
     hints = {
         "Find `x` as you found `i` in one dimension, and `y` in the same way from the `.y` fields.",
         "Pixel (`x`, `y`) of the window is pixel (`left + x`, `top + y`) of the image. "

@@ -26,6 +26,7 @@ return lab {
     budgets = { products.computed_by("Runs on the Tensor Cores, in INT8", "tensor_int8_flops") },
     speed = { products.beats_cuda_cores("starter.cu") },
 
+    pictures = { "fragment" },
     hints = {
         "The loop is that of the last lab, with `signed char` inputs and an `int` accumulator.",
         "A lane cannot tell which rows and columns its part of a fragment covers. Store the sums "

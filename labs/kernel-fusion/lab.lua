@@ -15,13 +15,13 @@ return lab {
     budgets = {
         { name = "Launches once", id = "launches", measure = "launch_count", unit = "in all", at_most = 1 },
         {
-            name = "Intermediate values stay in registers", id = "traffic", points = 3,
+            name = "Intermediate values stay in registers", id = "traffic", pictures = "source", points = 3,
             measure = function(run, case) return run.global_bytes / case.n end,
             unit = "bytes loaded and stored for each element", at_most = 13,
             blame = "global_store_sectors",
         },
         {
-            name = "Needs no temporary arrays", id = "temporaries",
+            name = "Needs no temporary arrays", id = "temporaries", pictures = {},
             measure = "allocation_count", unit = "allocations", at_most = 0,
         },
         programs.gpu_does(function(case) return 2 * case.n end),
@@ -37,6 +37,7 @@ return lab {
         },
     },
 
+    pictures = { "timeline", "source" },
     hints = {
         "Follow element `i` through the three kernels. Does it ever need another element?",
         "Write one kernel that takes `x`, `gain` and `y`. Where the starter has the arrays `scaled` "

@@ -38,6 +38,7 @@ return lab {
         },
     },
 
+    pictures = { "source", "sectors" },
     hints = {
         "A warp stalls when it first *uses* a loaded value. Let it issue more loads before that.",
         "Take several elements in each trip: load them all into a small array, and only then "

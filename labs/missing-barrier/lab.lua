@@ -38,6 +38,7 @@ return lab {
         { name = "The lanes share the work", measure = "lane_efficiency", at_least = 0.5 },
     },
 
+    pictures = { "source", "lanes" },
     hints = {
         "Mark each line that writes `ring`, and each that reads another thread's element. "
             .. "Follow the loop round twice. Is there a barrier between every such pair?",

@@ -10,6 +10,7 @@ return lab {
     budgets = { products.computed_by("Runs on the Tensor Cores", "tensor_flops") },
     speed = { products.beats_cuda_cores("baseline.cu") },
 
+    pictures = { "fragment" },
     hints = {
         "Work out this lane's place in a square once: row `y = lane / 4`, column "
             .. "`x = lane % 4 * 2`.",

@@ -20,6 +20,7 @@ return lab {
     },
     speed = { products.beats_starter(1.05) },
 
+    pictures = { "banks", "source", "fragment" },
     hints = {
         "Each lane passes `ldmatrix` the address of one row of one square, not of its own "
             .. "elements.",

@@ -22,7 +22,7 @@ return lab {
     budgets = {
         { name = "Uses every GPU", id = "idle", measure = "gpus_used", unit = "GPUs had work", at_least = 4 },
         {
-            name = "Each holds only its share", id = "memory", points = 2,
+            name = "Each holds only its share", id = "memory", pictures = {}, points = 2,
             measure = function(run, case) return 100 * run.peak_device_bytes / (4 * case.n) end,
             unit = "percent of the array on the fullest GPU", at_most = 27,
         },
@@ -35,6 +35,7 @@ return lab {
         programs.no_leak,
     },
 
+    pictures = { "timeline" },
     hints = {
         "Ask `cudaGetDeviceCount`, and keep an array of device pointers with one for each GPU.",
         "With `share = (n + gpus - 1) / gpus`, GPU `g` takes the elements from `g * share` on. The "

@@ -45,6 +45,7 @@ return lab {
         },
     },
 
+    pictures = { "occupancy" },
     hints = {
         "The check names the resource that runs out first. Lift that limit, and check again: "
             .. "another may be waiting behind it.",

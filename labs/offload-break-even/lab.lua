@@ -65,6 +65,7 @@ return lab {
         },
     },
 
+    pictures = { "timeline" },
     hints = {
         "Start with `cool_on_gpu`. Between two steps, does the host do anything with `x`?",
         "In `gpu_is_faster`, write each side's time as a sum. Which costs are paid once, and which "

@@ -43,6 +43,7 @@ return lab {
         programs.no_leak,
     },
 
+    pictures = { "links", "timeline" },
     hints = {
         "Replace the two copies with one `cudaMemcpyPeer`, and check. How much did that gain?",
         "Ask `cudaDeviceCanAccessPeer`. If the answer is yes, make `from_gpu` current and enable its "

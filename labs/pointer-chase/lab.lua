@@ -58,6 +58,7 @@ return lab {
         latency("This GPU's DRAM", "dram", { kib = 192 * 1024 }, 250, 3000),
     },
 
+    pictures = { "ptx" },
     hints = {
         "One step is `at = next[at]`. Each load needs the one before, so they cannot overlap.",
         "Walk `links` steps to fill the caches, which brings you back to 0. Then read `clock64()`, "

@@ -26,6 +26,7 @@ return lab {
           baseline = "starter.cu", baseline_name = "the starter", at_least = 4 },
     },
 
+    pictures = { "source", "lanes" },
     hints = {
         "Start with one warp. With `__shfl_up_sync`, each lane adds the value from 1 lane below, "
             .. "then from 2, 4, 8 and 16.",

@@ -52,6 +52,7 @@ return lab {
         },
     },
 
+    pictures = { "source", "occupancy" },
     hints = {
         "Look at every index into `history`. Which of them can the compiler know?",
         "Instead of moving the *position* of the newest sample, move the *samples*: keep the one "

@@ -19,6 +19,7 @@ return lab {
     },
     speed = { products.beats_starter(2.5) },
 
+    pictures = { "source", "roofline" },
     hints = {
         "Turn the loops inside out. The walk along `k` goes outermost, with "
             .. "`float sums[OWN][OWN] = {}` declared before it.",

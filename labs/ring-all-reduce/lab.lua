@@ -47,6 +47,7 @@ return lab {
         programs.gpu_does(function(case) return (case.gpus - 1) * case.n end),
     },
 
+    pictures = { "timeline", "links" },
     hints = {
         "Write two loops of `gpus - 1` steps. In each step, an inner loop lets every GPU send one "
             .. "chunk to GPU `(from + 1) % gpus`.",

@@ -14,6 +14,7 @@ return lab {
     },
     speed = { sums.faster_than_starter(1.1) },
 
+    pictures = { "source", "lanes" },
     hints = {
         "Write a `warp_sum(value)`: the same tree, with `__shfl_down_sync` in place of the array.",
         "Lane 0 of each warp stores its warp's sum. After one barrier, a single warp has a lane "

@@ -20,6 +20,7 @@ return lab {
     budgets = { products.computed_by("Skips the zeros", "tensor_sparse_flops") },
     speed = { products.beats_starter(1.1) },
 
+    pictures = { "fragment" },
     hints = {
         "Load `a_part` from `values` just as you would from a dense matrix of width `k / 2`, at "
             .. "column `k0 / 2`.",

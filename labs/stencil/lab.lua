@@ -46,6 +46,7 @@ return lab {
         },
     },
 
+    pictures = { "source" },
     hints = {
         "A block's 256 outputs need `256 + 2 * RADIUS` inputs. Load those into a shared tile.",
         "`tile[j]` is `in[first + j - RADIUS]`, or zero if that is outside the array. There are more "

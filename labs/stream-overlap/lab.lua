@@ -33,7 +33,8 @@ return lab {
             unit = "times as fast as taking turns", at_least = 1.6,
         },
         programs.gpu_does(function(case) return 2 * (DAYS - 1) * case.n end, timed),
-        { name = "Frees what it allocates", id = "leak", case = timed, measure = "leaked_bytes", at_most = 0 },
+        { name = "Frees what it allocates", id = "leak", case = timed, measure = "leaked_bytes", at_most = 0,
+          pictures = {} },
     },
 
     speed = {
@@ -43,6 +44,7 @@ return lab {
         },
     },
 
+    pictures = { "timeline" },
     hints = {
         "First replace `malloc` and `free` with `cudaMallocHost` and `cudaFreeHost`, and check again.",
         "Make an array of 8 streams. Chunk `c` starts at element `c * size`, where "

@@ -53,6 +53,7 @@ return lab {
         },
     },
 
+    pictures = { "sectors" },
     hints = {
         "All three kernels find a value through `slot`, so that is the only function to change.",
         "The lanes of a warp ask for the same `field` of consecutive particles. "

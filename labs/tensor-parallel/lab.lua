@@ -73,6 +73,7 @@ return lab {
         programs.no_leak,
     },
 
+    pictures = { "timeline", "links" },
     hints = {
         "Write down the shapes on one GPU. What shape is `x[g]` times `w1[g]`? And that times `w2[g]`?",
         "Each GPU needs a `hidden` buffer of `batch * slice` floats, and a `spare` of `batch * width` "

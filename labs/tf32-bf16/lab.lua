@@ -46,12 +46,13 @@ return lab {
     end,
 
     budgets = {
-        { name = "Uses BF16 when that is enough", id = "cheapest", case = large_loose, points = 2,
+        { name = "Uses BF16 when that is enough", id = "cheapest", pictures = {}, case = large_loose, points = 2,
           measure = "tensor_bf16_flops", at_least = products.flops },
         products.computed_by("Uses TF32 when it is not", "tensor_tf32_flops", large_tight),
     },
     speed = { products.beats_cuda_cores("baseline.cu", { magnitude = 1, allowed_error = TIGHT }) },
 
+    pictures = { "fragment" },
     hints = {
         "`tile_16_bit` works for `__nv_bfloat16` too. See which cases that passes.",
         "TF32 fragments have the shape 16, 16, 8 and the type `precision::tf32`. They load "

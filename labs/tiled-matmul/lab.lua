@@ -15,6 +15,7 @@ return lab {
     },
     speed = { products.beats_starter(1.1) },
 
+    pictures = { "roofline", "banks" },
     hints = {
         "Declare two shared tiles of `TILE` x `TILE`. In each step along `k`, every thread loads "
             .. "one element of each.",

@@ -35,6 +35,7 @@ return lab {
           at_least = 0.7, bytes = function(case) return 5 * case.height * case.width end },
     },
 
+    pictures = { "source" },
     hints = {
         "One thread does three things: it initialises `landed`, announces the bytes, and starts "
             .. "the copy.",

@@ -28,6 +28,7 @@ return lab {
           end },
     },
 
+    pictures = { "fragment" },
     hints = {
         "One `wgmma` covers 16 of `k`, so the tiles need four. Pass the address of each piece's "
             .. "corner.",

@@ -56,6 +56,7 @@ return lab {
         programs.direct(mesh),
     },
 
+    pictures = { "links", "timeline" },
     hints = {
         "In the mesh, each GPU has a link of its own to every other. Does a shard need passing on?",
         "Let every GPU send its own shard to each of the others: `send_shard(data, shard, from, from, to, stream)`.",

@@ -28,6 +28,7 @@ return lab {
           at_least = 0.7, points = 2 },
     },
 
+    pictures = { "sectors", "banks", "lanes" },
     hints = {
         "Use two loops: the first fills a `__shared__` tile from `in`, and the second empties it "
             .. "into `out`. In both, `x` must run along a row of the global array.",

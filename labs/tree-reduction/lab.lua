@@ -15,6 +15,7 @@ return lab {
     },
     speed = { sums.faster_than_starter(20) },
 
+    pictures = { "lanes", "banks", "source" },
     hints = {
         "Give each thread one element of a `__shared__ float partial[THREADS]`.",
         "In each round, the lower half of the remaining threads adds in the upper half's values.",

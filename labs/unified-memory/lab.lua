@@ -36,6 +36,7 @@ return lab {
         programs.gpu_does(function(case) return case.n * case.years end),
     },
 
+    pictures = { "timeline" },
     hints = {
         "Go through one year and note who touches `fish`, in order. Each change of hands moves every page.",
         "The limit of 1,000 can be applied on the GPU, in `breed` or in a second kernel.",

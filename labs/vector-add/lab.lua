@@ -19,6 +19,7 @@ return lab {
         { name = "Keeps up with a copy", case = { n = 1 << 24 }, baseline = "copy", at_least = 0.6 },
     },
 
+    pictures = { "source" },
     hints = {
         "There is no loop to write. Each thread works out which element is its own, and adds it.",
         "`blockIdx.x` blocks of `blockDim.x` threads come before this block. Add `threadIdx.x`.",

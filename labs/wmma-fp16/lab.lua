@@ -10,6 +10,7 @@ return lab {
     budgets = { products.computed_by("Runs on the Tensor Cores", "tensor_flops") },
     speed = { products.beats_cuda_cores("starter.cu") },
 
+    pictures = { "fragment" },
     hints = {
         "Declare three fragments of shape 16, 16, 16: `matrix_a`, `matrix_b` and a `float` "
             .. "`accumulator`. Fill the last with zeros.",

@@ -311,6 +311,48 @@ TEST(a_fragment_follows_the_ptx_layout)
     assert_says(scene, "Lane 31 holds 4 elements: r0 is [7][6], r1 is [7][7], r2 is [15][6]");
 }
 
+/* For `strided`, which wastes sectors and nothing else. */
+static Report *check_with(const char *of_lab, const char *of_budget)
+{
+    Example example = strided;
+    g_autofree char *budget = g_strdup_printf("{ name = 'Budget', at_most = 1, %s }", of_budget);
+    example.budget = budget;
+    g_autofree char *plain = script_of(example), *source = source_of(example);
+    g_autofree char *script = g_strdup_printf("return lab { %s%s", of_lab, strchr(plain, '{') + 1);
+    return grade_texts(script, source, (GradeRequest){.traced = true, .seed = 1}, NULL);
+}
+
+static void shows(const char *of_lab, const char *of_budget, const Picture *expected)
+{
+    g_autoptr(Report) report = check_with(of_lab, of_budget);
+    assert_int_equal(report->status, STATUS_FAILED);
+    Scene scene = scene_of(report);
+    if (expected)
+        explanation(report, expected);
+    else
+        assert_false(scene_explain(&scene, NULL));
+}
+
+TEST(a_lab_names_its_pictures)
+{
+    const char *ratio = "measure = 'sector_ratio'", *own = "measure = function() return 2 end";
+    shows("pictures = 'occupancy',", ratio, &occupancy_picture);
+    shows("pictures = { 'occupancy', 'Sectors' },", ratio, &sectors_picture);
+    shows("pictures = { 'banks', 'lanes', 'sectors' },", own, &sectors_picture);
+    shows("pictures = 'lanes',", own, &lanes_picture);
+    shows("pictures = 'links',", ratio, &sectors_picture);
+    shows("pictures = 'lanes',", "measure = 'sector_ratio', pictures = 'ptx'", &ptx_picture);
+    shows("pictures = 'lanes',", "measure = 'sector_ratio', pictures = {}", NULL);
+    shows("", "measure = 'sector_ratio', id = 'occupancy'", &sectors_picture);
+
+    g_autoptr(Report) misspelt = check_with("pictures = { 'sector' },", ratio);
+    assert_int_equal(misspelt->exit_status, 2);
+    assert_contains(misspelt->message, "lab.lua:1: there is no picture \"sector\"");
+    assert_contains(misspelt->message, "ptx, sectors, banks");
+    g_autoptr(Report) no_name = check_with("pictures = { true },", ratio);
+    assert_contains(no_name->message, "pictures is a list of names");
+}
+
 /* Through the command, since attempts and the solution come from the workspace and the course. */
 TEST(check_prints_a_roofline_with_earlier_attempts_and_the_solution)
 {
@@ -395,6 +437,7 @@ int main(void)
         cmocka_unit_test(a_race_shows_both_accesses),
         cmocka_unit_test(wrong_elements_are_mapped),
         cmocka_unit_test(occupancy_names_its_limit),
+        cmocka_unit_test(a_lab_names_its_pictures),
         cmocka_unit_test(a_fragment_follows_the_ptx_layout),
         cmocka_unit_test(check_prints_a_roofline_with_earlier_attempts_and_the_solution),
         cmocka_unit_test(timelines_and_links_fit_every_machine),

@@ -2,23 +2,10 @@
  * title, a legend and a sentence that says what to notice. docs/pictures.md shows them all. */
 #pragma once
 
+#include "engine/report/picture_names.h"
 #include "engine/report/text.h"
 #include "engine/styled/styled.h"
 #include "engine/workspace/workspace.h"
-
-#define PICTURES(X) \
-    X(source)       \
-    X(ptx)          \
-    X(sectors)      \
-    X(banks)        \
-    X(lanes)        \
-    X(race)         \
-    X(wrong)        \
-    X(roofline)     \
-    X(occupancy)    \
-    X(fragment)     \
-    X(timeline)     \
-    X(links)
 
 /* What can be stepped through. Each picture says what the axes mean for it. */
 typedef enum { AXIS_ITEM, AXIS_WARP, AXIS_STEP, AXIS_COUNT } Axis;
@@ -89,5 +76,7 @@ bool scene_draw(const Scene *scene, StyledText *out);
 /* Turns to the picture that explains the failure, or else a large waste. False if none does.
  * `place`, which may be NULL, gets the check or the finding that it explains. */
 bool scene_explain(Scene *scene, Illustration *place);
+/* Turns to the first picture that the lab names and the report has. */
+bool scene_show_labs_own(Scene *scene);
 /* All that `check` says, with that picture after what it explains. */
 ReportText *scene_lay_out_report(const Scene *scene, Wrapping wrapping);

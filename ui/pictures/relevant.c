@@ -1,5 +1,6 @@
 /* Chooses the one picture to show unasked: that of a race, of a wrong output, of the first failed
- * budget, or else of a line that wastes much of the cost. */
+ * budget or speed check, or else of a line that wastes much of the cost. For a failed check the
+ * pictures that the lab names come first. */
 #include "ui/pictures/drawing.h"
 #include "ui/pictures/heat.h"
 
@@ -64,36 +65,6 @@ static bool explain_case(Scene *scene)
     return true;
 }
 
-static bool is_about(const Check *check, const char *pattern)
-{
-    return (check->topic && g_regex_match_simple(pattern, check->topic, 0, 0)) ||
-           (check->diagnosis && g_regex_match_simple(pattern, check->diagnosis, 0, 0));
-}
-
-/* A budget names a counter or a figure, and has an id. Their words tell what it is about. */
-static bool explain_budget(Scene *scene, const Check *check)
-{
-    const double NOTABLE = 0.2;
-    const Timeline *timeline = scene->report->timeline;
-    if (is_about(check, "occupancy|resident|^registers|^shared_bytes"))
-        return scene_show(scene, &occupancy_picture, 0);
-    if (is_about(check, "intensity|reuse") && scene_show(scene, &roofline_picture, 0))
-        return true;
-    static const char *const topics[] = {"sector|global_bytes", "bank|wavefront|shared_atomics",
-                                         "lane|diverg|instructions"};
-    for (Waste waste = 0; waste < WASTE_COUNT; waste++)
-        if (is_about(check, topics[waste]) &&
-            show_waste(scene, waste, is_about(check, "ratio|lane") ? 0 : NOTABLE))
-            return true;
-    if (check->line > 0 && show_line(scene, &source_picture, check->line))
-        return true;
-    if (!timeline || is_about(check, "leak|allocation|flops"))
-        return false;
-    bool is_about_links =
-        timeline->gpu_count > 1 && is_about(check, "staged|link|traffic|host|mesh");
-    return scene_show(scene, is_about_links ? &links_picture : &timeline_picture, 0);
-}
-
 static bool uses_several_streams(const Timeline *timeline)
 {
     for (guint i = 0; timeline && i < timeline->activities->len; i++) {
@@ -104,11 +75,121 @@ static bool uses_several_streams(const Timeline *timeline)
     return false;
 }
 
+/* Shares of the cost, above which a waste is worth a picture. A lab that is passed has allowed for
+ * some waste. */
+static const double ANY_WASTE = 0, NOTABLE_WASTE = 0.2, LARGE_WASTE = 0.25, LARGE_IF_PASSED = 0.5;
+
+/* Turns to a picture if it has a fault to point at: a waste, or the line that the check blames. */
+static bool show_fault(Scene *scene, const Picture *picture, const Check *check, double least_waste)
+{
+    for (Waste waste = 0; waste < WASTE_COUNT; waste++)
+        if (picture == waste_pictures[waste])
+            return show_waste(scene, waste, least_waste);
+    if (picture == &source_picture || picture == &ptx_picture)
+        return check->line > 0 && show_line(scene, picture, check->line);
+    return scene_show(scene, picture, 0);
+}
+
+/* The picture that draws what a check measures or blames. */
+typedef struct {
+    const Picture *picture;
+    bool is_waste; /* the figure is the waste itself, and not an amount that waste may swell */
+    const char *figures[10];
+} Topic;
+
+static const Topic topics[] = {
+    {&sectors_picture, true, {"sector_ratio", "load_sector_ratio", "store_sector_ratio"}},
+    {&sectors_picture,
+     false,
+     {"global_bytes", "global_load_sectors", "global_store_sectors", "global_lines"}},
+    {&banks_picture, true, {"bank_conflict_ratio"}},
+    {&banks_picture, false, {"shared_wavefronts", "shared_atomics", "shared_retries"}},
+    {&lanes_picture, true, {"lane_efficiency", "active_lanes", "divergent_branches"}},
+    {&lanes_picture, false, {"warp_instructions"}},
+    {&occupancy_picture, false, {"occupancy", "resident_warps", "registers", "shared_bytes"}},
+    {&roofline_picture, false, {"intensity"}},
+    {&links_picture,
+     false,
+     {"staged_bytes", "peer_bytes", "pcie_bytes", "nvlink_bytes", "busiest_link_bytes"}},
+    /* No picture shows these. */
+    {NULL, false, {"leaked_bytes", "allocation_count", "peak_device_bytes", "flops"}},
+};
+
+static const Topic *topic_of(const Check *check)
+{
+    for (size_t i = 0; check->topic && i < G_N_ELEMENTS(topics); i++)
+        if (g_strv_contains(topics[i].figures, check->topic))
+            return &topics[i];
+    return NULL;
+}
+
+static bool show_topic(Scene *scene, const Topic *topic, const Check *check)
+{
+    return topic && topic->picture &&
+           show_fault(scene, topic->picture, check, topic->is_waste ? ANY_WASTE : NOTABLE_WASTE);
+}
+
+/* NULL for a name that this version does not know, as a stored report may have. */
+static const Picture *picture_named(const char *name)
+{
+    int index = picture_find(name);
+    return index < 0 ? NULL : pictures[index];
+}
+
+static bool show_first_of(Scene *scene, char *const *names)
+{
+    for (; names && *names; names++)
+        if (picture_named(*names) && scene_show(scene, picture_named(*names), 0))
+            return true;
+    return false;
+}
+
+/* The one that draws the check's figure, else the first with a fault to show, else the first. */
+static bool show_named(Scene *scene, char *const *names, const Check *check)
+{
+    const Topic *topic = topic_of(check);
+    for (char *const *name = names; topic && *name; name++)
+        if (picture_named(*name) == topic->picture && show_topic(scene, topic, check))
+            return true;
+    for (char *const *name = names; *name; name++)
+        if (picture_named(*name) && show_fault(scene, picture_named(*name), check, NOTABLE_WASTE))
+            return true;
+    return show_first_of(scene, names);
+}
+
+static bool explain_budget(Scene *scene, const Check *check)
+{
+    const Topic *topic = topic_of(check);
+    if (show_topic(scene, topic, check) || show_fault(scene, &source_picture, check, ANY_WASTE))
+        return true;
+    return (!topic || topic->picture) && scene_show(scene, &timeline_picture, 0);
+}
+
+static bool show_what_stands_out(Scene *scene)
+{
+    const Report *report = scene->report;
+    bool is_passed = report->graded && report->status == STATUS_PASSED;
+    return show_waste(scene, WASTE_COUNT, is_passed ? LARGE_IF_PASSED : LARGE_WASTE) ||
+           (uses_several_streams(report->timeline) && scene_show(scene, &timeline_picture, 0));
+}
+
+static bool explain_check(Scene *scene, const Check *check)
+{
+    if (check->kind == CHECK_CASE)
+        return explain_case(scene);
+    char *const *named = check->pictures ?: scene->report->pictures;
+    if (named && !*named)
+        return false;
+    if (named && show_named(scene, named, check))
+        return true;
+    if (check->kind == CHECK_BUDGET)
+        return explain_budget(scene, check);
+    return show_what_stands_out(scene) || scene_show(scene, &source_picture, 0);
+}
+
 static bool explain(Scene *scene, Illustration *place)
 {
     const Report *report = scene->report;
-    /* A lab that is passed has allowed for some waste. */
-    double large = report->graded && report->status == STATUS_PASSED ? 0.5 : 0.25;
     for (guint i = 0; i < report->findings->len; i++) {
         const Finding *finding = report->findings->pdata[i];
         if (finding->severity == SEVERITY_ERROR) {
@@ -117,15 +198,15 @@ static bool explain(Scene *scene, Illustration *place)
         }
     }
     const Check *focus = report_focus(report);
-    bool has_failed = focus && focus->status == STATUS_FAILED;
-    place->check = has_failed ? focus : NULL;
-    if (has_failed && focus->kind == CHECK_CASE)
-        return explain_case(scene);
-    if (has_failed && focus->kind == CHECK_BUDGET)
-        return explain_budget(scene, focus);
-    return show_waste(scene, WASTE_COUNT, large) ||
-           (uses_several_streams(report->timeline) && scene_show(scene, &timeline_picture, 0)) ||
-           (has_failed && scene_show(scene, &source_picture, 0));
+    if (!focus || focus->status != STATUS_FAILED)
+        return show_what_stands_out(scene);
+    place->check = focus;
+    return explain_check(scene, focus);
+}
+
+bool scene_show_labs_own(Scene *scene)
+{
+    return show_first_of(scene, scene->report->pictures);
 }
 
 bool scene_explain(Scene *scene, Illustration *place)

@@ -48,7 +48,7 @@ static void start_scene(PicturesView *self, const Picture *wanted)
     self->report_number = self->lab->report_number;
     self->scene = lab_scene(self->lab);
     bool shown = wanted ? scene_show(&self->scene, wanted, self->line) : false;
-    shown = shown || scene_explain(&self->scene, NULL);
+    shown = shown || scene_explain(&self->scene, NULL) || scene_show_labs_own(&self->scene);
     for (const Picture *const *each = pictures; *each && !shown; each++)
         shown = scene_show(&self->scene, *each, 0);
 }

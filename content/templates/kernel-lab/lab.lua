@@ -21,6 +21,8 @@ return lab {
         { name = "Keeps up with a copy", case = { n = 1 << 24 }, baseline = "copy", at_least = 0.6 },
     },
 
+    -- What to draw when a budget or a speed check fails.
+    pictures = { "sectors" },
     hints = {
         "Each thread computes one element.",
         "Its index is `blockIdx.x * blockDim.x + threadIdx.x`.",

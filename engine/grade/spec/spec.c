@@ -2,6 +2,8 @@
  * value on top of the stack and leaves it there. */
 #include "engine/grade/spec/spec.h"
 
+#include "engine/grade/spec/pictures.h"
+
 #include <math.h>
 
 enum { DEFAULT_BLOCK_INSTRUCTIONS = 10 * 1000 * 1000, DEFAULT_INSTRUCTIONS = 200 * 1000 * 1000 };
@@ -14,6 +16,7 @@ static const Field lab_fields[] = {
     {"budgets", IS_TABLE},
     {"speed", IS_TABLE},
     {"hints", IS_TABLE},
+    {"pictures", IS_STRING | IS_TABLE},
     {"points", IS_NUMBER},
     {"constants", IS_TABLE},
     {"capability", IS_STRING | IS_NUMBER},
@@ -29,6 +32,7 @@ static const Field lab_fields[] = {
         {"measure", IS_STRING | IS_FUNCTION}, {"check", IS_FUNCTION},                \
         {"at_most", IS_NUMBER | IS_FUNCTION}, {"at_least", IS_NUMBER | IS_FUNCTION}, \
         {"zero_at", IS_NUMBER | IS_FUNCTION}, {"unit", IS_STRING},                   \
+        {"pictures", IS_STRING | IS_TABLE},                                          \
     {                                                                                \
         "advice", IS_STRING                                                          \
     }
@@ -131,6 +135,7 @@ static void read_check(lua_State *lua, LabSpec *spec, CheckKind kind)
     check->name = g_strdup(name);
     check->id = g_strdup(script_string(lua, -1, "id", id));
     check->points = case_read_points(lua, 1);
+    check->pictures = pictures_read(lua);
     check->table = script_keep(lua, -1);
     bool has_case = lua_getfield(lua, -1, "case") != LUA_TNIL;
     check->subject = has_case ? case_find_or_read(lua, spec->cases) : last_visible_case(spec);
@@ -267,6 +272,7 @@ static void read_lab(lua_State *lua, void *data)
     read_each(lua, spec, "budgets", read_budget);
     read_each(lua, spec, "speed", read_speed);
     read_each(lua, spec, "hints", read_hint);
+    spec->pictures = pictures_read(lua);
 }
 
 static void check_free(void *pointer)
@@ -274,6 +280,7 @@ static void check_free(void *pointer)
     CheckSpec *check = pointer;
     g_free(check->name);
     g_free(check->id);
+    g_strfreev(check->pictures);
     g_free(check);
 }
 
@@ -305,6 +312,7 @@ void spec_free(LabSpec *spec)
     g_ptr_array_unref(spec->checks);
     g_ptr_array_unref(spec->constants);
     g_ptr_array_unref(spec->hints);
+    g_strfreev(spec->pictures);
     g_free(spec);
 }
 

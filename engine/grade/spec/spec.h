@@ -14,6 +14,7 @@ typedef struct {
     CheckKind kind;
     char *name, *id;
     double points;
+    GStrv pictures; /* may be NULL */
     bool has_baseline;
     const CaseSpec *subject; /* the case that it runs */
 } CheckSpec;
@@ -35,6 +36,7 @@ typedef struct {
     GPtrArray *checks;    /* CheckSpec: budgets, then speed checks */
     GPtrArray *constants; /* ConstantSpec */
     GPtrArray *hints;     /* Hint */
+    GStrv pictures;       /* may be NULL */
     double points;        /* negative when the checks' points are to be summed */
 
     int capability; /* times ten; 0 for any */

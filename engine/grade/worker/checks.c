@@ -220,6 +220,7 @@ static void list_checks(Run *run, bool with_gpu)
     for (guint i = 0; i < run->spec->checks->len; i++) {
         const CheckSpec *spec = run->spec->checks->pdata[i];
         Check *check = report_add_check(run->report, spec->kind, spec->name);
+        check->pictures = g_strdupv(spec->pictures);
         if (spec->kind == CHECK_SPEED && !with_gpu)
             set_message(check, "", NEEDS_GPU);
         else

@@ -76,6 +76,7 @@ static bool run_session(Session *session, GradeRequest *request, GError **error)
         !(session->spec = spec_load(session->lua, request->lab, error)))
         return false;
     session->report->max_score = spec_points(session->spec);
+    session->report->pictures = g_strdupv(session->spec->pictures);
     if (!choose_simulator(session, &choice, error) || !read_source(session, error) ||
         !device_choice_resolve(&choice, error))
         return false;
