@@ -7,12 +7,13 @@
 
 #include <string.h>
 
-/* Also such leftovers as solution-old.cu, solution.cu.bak and #lab.lua#. */
+/* Also such leftovers as solution-old.cu, solution.cu.bak and #lab.lua#, and edits wherever they
+ * lie, since they quote the solution. */
 static bool is_withheld(const char *relative)
 {
     return g_regex_match_simple(
         "^labs/[^/]+/(wrong|right|beyond)$|^labs/[^/]+/(.*/)?(solution|hidden)[^/]*$"
-        "|^content/templates$|[~#]$",
+        "|\\.edits(\\.[^/]*)?$|^content/templates$|[~#]$",
         relative, G_REGEX_CASELESS | G_REGEX_RAW, 0);
 }
 

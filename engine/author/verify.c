@@ -2,15 +2,16 @@
  * simulator first; with a GPU, the lab's files then run there one at a time, for steady timing. */
 #include "engine/author/verify.h"
 
+#include "engine/author/answer.h"
 #include "engine/author/mutants.h"
 #include "engine/author/probes.h"
 #include "engine/base/error.h"
-#include "engine/base/paths.h"
 #include "engine/base/text.h"
 #include "engine/choice/choice.h"
 #include "engine/grade/lab.h"
 
 #include <inttypes.h>
+#include <libintl.h>
 #include <string.h>
 
 typedef struct {
@@ -29,7 +30,7 @@ static void remark(const Verification *v, RemarkKind kind, const char *format, .
     va_start(arguments, format);
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    g_autofree char *placed = g_strconcat(v->on_gpu ? "on the GPU, " : "", text, NULL);
+    g_autofree char *placed = g_strdup_printf(v->on_gpu ? "on the GPU, %s" : "%s", text);
     v->options->remark(v->options->context, kind, placed);
 }
 
@@ -68,29 +69,54 @@ static GStrv stated_reasons(const char *text, bool on_gpu)
     return g_strv_builder_end(reasons);
 }
 
+/* NULL, with a remark, when the file cannot be read or its edits do not fit. */
+static Probe *add_answer(Verification *v, ProbeKind kind, const char *file)
+{
+    g_autofree char *path = lab_file(v->lab, file);
+    g_autoptr(GError) error = NULL;
+    char *source = answer_read(path, &error);
+    if (!source) {
+        if (!v->on_gpu)
+            remark(v, REMARK_BROKEN, "%s", error->message);
+        return NULL;
+    }
+    Probe *probe = add_probe(v, kind, file);
+    g_free(probe->file);
+    probe->file = answer_source_path(path);
+    probe->source = source;
+    return probe;
+}
+
+static void plan_right_answer(Verification *v, const char *file)
+{
+    add_answer(v, PROBE_RIGHT, file);
+}
+
 static void plan_wrong_answer(Verification *v, const char *file)
 {
     g_autofree char *path = lab_file(v->lab, file), *text = text_read(path, NULL);
     g_auto(GStrv) simulated = stated_reasons(text ? text : "", false);
     g_auto(GStrv) measured = stated_reasons(text ? text : "", true);
-    if (!*simulated && !*measured && !v->on_gpu)
+    GStrv reasons = v->on_gpu ? measured : simulated;
+    if (*reasons) {
+        Probe *probe = add_answer(v, PROBE_WRONG, file);
+        if (probe)
+            probe->reasons = g_strdupv(reasons);
+    } else if (!v->on_gpu && *measured) {
+        plan_right_answer(v, file);
+    } else if (!v->on_gpu) {
         remark(v, REMARK_PROBLEM, "%s states no reason. Add a line such as // expect: race", file);
-    else if (v->on_gpu ? *measured : *simulated)
-        add_probe(v, PROBE_WRONG, file)->reasons = g_strdupv(v->on_gpu ? measured : simulated);
-    else if (!v->on_gpu)
-        add_probe(v, PROBE_RIGHT, file);
+    }
 }
 
-static void plan_folder(Verification *v, const char *name)
+static void plan_folder(Verification *v, const char *name,
+                        void (*plan_answer)(Verification *v, const char *file))
 {
     g_autofree char *folder = lab_file(v->lab, name);
-    g_auto(GStrv) files = paths_list(folder);
-    for (char **entry = files; *entry; entry++) {
-        g_autofree char *file = g_build_filename(name, *entry, NULL);
-        if (g_str_has_suffix(file, ".cu") && g_str_equal(name, "wrong"))
-            plan_wrong_answer(v, file);
-        else if (g_str_has_suffix(file, ".cu"))
-            add_probe(v, PROBE_RIGHT, file);
+    g_auto(GStrv) answers = answers_list(folder);
+    for (char **answer = answers; *answer; answer++) {
+        g_autofree char *file = g_build_filename(name, *answer, NULL);
+        plan_answer(v, file);
     }
 }
 
@@ -123,8 +149,8 @@ static void plan(Verification *v)
     for (int seed = 1; seed <= (v->on_gpu ? 1 : v->options->seeds); seed++)
         add_probe(v, PROBE_SOLUTION, "solution.cu")->request.seed = (uint64_t)seed;
     add_probe(v, PROBE_STARTER, "starter.cu");
-    plan_folder(v, "right");
-    plan_folder(v, "wrong");
+    plan_folder(v, "right", plan_right_answer);
+    plan_folder(v, "wrong", plan_wrong_answer);
     if (v->on_gpu)
         return;
     plan_spoilt(v, SPOIL_SKIP_LAUNCHES, "doing nothing");
@@ -252,7 +278,10 @@ static bool run_probes(Verification v)
     for (guint i = 0; going && i < probes->len; i++)
         going = judge(&v, probes->pdata[i]);
     if (v.mutants_caught > 0)
-        remark(&v, REMARK_HOLDS, "%d of %d mutants are caught", v.mutants_caught, v.mutants_built);
+        remark(
+            &v, REMARK_HOLDS,
+            ngettext("%d of %d mutant is caught", "%d of %d mutants are caught", v.mutants_built),
+            v.mutants_caught, v.mutants_built);
     return going;
 }
 

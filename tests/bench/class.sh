@@ -14,12 +14,16 @@ export WARPBOOK_CACHE=off TMPDIR=$folder
 # make_class STUDENTS: half are right, and the others make the lab's typical mistakes.
 make_class() {
     local lab=$root/labs/transpose i answer
-    local wrong=("$lab"/wrong/*.cu)
+    local right wrong=()
+    right=$(<"$lab/solution.cu")
+    for answer in "$lab"/wrong/*; do
+        wrong+=("$("$warpbook" lab expand "$answer")")
+    done
     for ((i = 0; i < $1; i++)); do
-        answer=$lab/solution.cu
+        answer=$right
         ((i % 2 == 0)) || answer=${wrong[i / 2 % ${#wrong[@]}]}
         mkdir -p "$folder/class$1/s$i"
-        printf '%s\n__device__ int student = %d;\n' "$(<"$answer")" $i \
+        printf '%s\n__device__ int student = %d;\n' "$answer" $i \
             >"$folder/class$1/s$i/transpose.cu"
     done
 }

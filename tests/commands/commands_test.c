@@ -87,7 +87,7 @@ TEST(files_are_read_as_people_save_them)
 TEST(wrong_calls_are_explained)
 {
     says("warpbook chek vector-add", 2, "Did you mean \"check\"?");
-    says("warpbook lab", 2, "Try \"lab new\" or \"lab verify\".");
+    says("warpbook lab", 2, "Try \"lab new\" or \"lab verify\" or \"lab expand\".");
     says("warpbook check", 2, "Usage: warpbook check LAB [FILE]");
     says("warpbook check vectoradd", 2, "Did you mean \"vector-add\"?");
     says(CHECK "--seed -1", 2, "--seed is a whole number");
@@ -176,6 +176,38 @@ TEST(an_author_can_work_from_inside_a_course)
     says("warpbook check mine --device sim --course c", 2, "The case was one from hidden.lua.");
 }
 
+#define EDITS "c/labs/mine/wrong/no-guard.edits"
+#define CHECK_MINE "warpbook check mine --device sim --course c "
+
+TEST(an_answer_may_be_edits_to_the_solution)
+{
+    says("warpbook lab new mine --course c && rm c/labs/mine/wrong/no-guard.cu", 0, "");
+    folder_write(folder, EDITS, "// expect: out-of-bounds\n\n- if (i < n)\n");
+    says(CHECK_MINE EDITS, 1, "no-guard.cu:4: error:");
+    says("warpbook lab expand " EDITS, 0, "threadIdx.x; out[i] =");
+    says("sed -i 's/$/\\r/; 1s/^/\\xef\\xbb\\xbf/' " EDITS " c/labs/mine/solution.cu && mv " EDITS
+         " c/labs/mine/wrong/Saved.EDITS && " VERIFY "--quick",
+         0, "Saved.EDITS fails: out-of-bounds");
+    folder_write(folder, EDITS, "// expect: race\n- if (i <= n)\n");
+    says(VERIFY "--quick", 2, "no-guard.edits:2: solution.cu has no line \"if (i <= n)\"");
+    says(CHECK_MINE EDITS " --format json", 2, "\"status\": \"error\"");
+    says(CHECK_MINE EDITS " --format junit", 2, "no-guard.edits:2:");
+}
+
+TEST(edits_give_a_student_nothing_of_the_solution)
+{
+    const char *harmless = "- if (i < n)\n+ if (n > i)\n";
+    says("warpbook lab new mine --course c", 0, "");
+    folder_write(folder, "c/labs/mine/right/turned.edits", harmless);
+    folder_write(folder, "c/labs/mine/drafts/turned.Edits", harmless);
+    folder_write(folder, "student/work/mine.edits", harmless);
+    folder_write(folder, "student/work/mine.cu", harmless);
+    says(CHECK_MINE "c/labs/mine/right/turned.edits", 0, "Passed");
+    says(CHECK_MINE "student/work/mine.edits", 2, "has no solution.cu to edit");
+    says(CHECK_MINE "student/work/mine.cu", 1, "Failed: 0 of");
+    says("warpbook course export out --course c && find out -iname '*.edits' | wc -l", 0, "\n0\n");
+}
+
 /* Shell blocks are run. A block whose first line is a comment with a path is saved there. */
 TEST(the_tutorial_works)
 {
@@ -186,7 +218,8 @@ TEST(the_tutorial_works)
         if (g_str_has_prefix(*part, "sh\n")) {
             g_autofree char *script = g_strconcat("set -e", *part + strlen("sh"), NULL);
             says(script, 0, "");
-        } else if (g_str_has_prefix(*part, "lua\n") || g_str_has_prefix(*part, "cuda\n")) {
+        } else if (g_str_has_prefix(*part, "lua\n") || g_str_has_prefix(*part, "cuda\n") ||
+                   g_str_has_prefix(*part, "diff\n")) {
             folder_write(folder, first + strlen("// "), strchr(*part, '\n') + 1);
         }
     }
@@ -211,6 +244,8 @@ int main(void)
         IN_NEW_FOLDER(verify_finds_what_is_wrong_with_a_lab),
         IN_NEW_FOLDER(a_course_reuses_and_reweights),
         IN_NEW_FOLDER(an_author_can_work_from_inside_a_course),
+        IN_NEW_FOLDER(an_answer_may_be_edits_to_the_solution),
+        IN_NEW_FOLDER(edits_give_a_student_nothing_of_the_solution),
         IN_NEW_FOLDER(the_tutorial_works),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,4 +1,5 @@
 /* warpbook check: grades a file, once or whenever it is saved. */
+#include "engine/author/answer.h"
 #include "engine/base/error.h"
 #include "engine/report/json.h"
 #include "ui/commands/batch.h"
@@ -92,14 +93,39 @@ static bool file_has_changed(void *context)
             now.st_ctim.tv_nsec != then->st_ctim.tv_nsec);
 }
 
+static Report *report_of_error(const GradeRequest *request, const GError *error)
+{
+    Report *report = report_new();
+    report->graded = true;
+    report->lab = g_strdup(request->lab->id);
+    report->file = g_path_get_basename(request->file);
+    report->seed = request->seed;
+    report_set_error(report, error);
+    return report;
+}
+
+/* NULL if it was cut short. */
+static Report *grade_file(Checking *checking)
+{
+    GradeRequest request = checking->request;
+    g_autofree char *expanded = NULL, *source_path = answer_source_path(request.file);
+    if (answer_is_edits(request.file)) {
+        g_autoptr(GError) error = NULL;
+        request.source = expanded = answer_read(request.file, &error);
+        if (!expanded)
+            return report_of_error(&request, error);
+        request.file = source_path;
+    }
+    return waiting_for_report(grade_start(&request), watching ? file_has_changed : NULL, checking);
+}
+
 /* Gives the exit status, or COMMAND_FAILED if it was cut short. */
 static int check_once(Checking *checking)
 {
     if (!seed_text)
         checking->request.seed = grade_random_seed();
     stat(checking->request.file, &checking->checked);
-    g_autoptr(Report) report = waiting_for_report(grade_start(&checking->request),
-                                                  watching ? file_has_changed : NULL, checking);
+    g_autoptr(Report) report = grade_file(checking);
     if (!report)
         return COMMAND_FAILED;
     if (watching && isatty(STDOUT_FILENO))

@@ -21,6 +21,7 @@
     X(solution)      \
     X(lab_new)       \
     X(lab_verify)    \
+    X(lab_expand)    \
     X(course_new)    \
     X(course_export) \
     X(grade)         \

@@ -1,6 +1,7 @@
 /* Each variant gets a process of its own. Most of a check on a GPU is spent on the CPU, making
  * inputs and references, so those workers run side by side too. They share a lock on the GPU, and
  * each takes it for itself before it times anything. */
+#include "engine/author/answer.h"
 #include "engine/base/scratch.h"
 #include "engine/base/text.h"
 #include "engine/grade/judge/figure.h"
@@ -74,7 +75,6 @@ static void model_speed_check(Session *session)
 
 static Report *model(GradeRequest request, const char *scratch)
 {
-    request.source = text_read(request.file, NULL);
     request.threads = MODEL_THREADS;
     Session session = {.request = &request,
                        .report = session_new_report(&request),
@@ -107,9 +107,14 @@ static void take_turn(void *context, const GradeProgress *progress)
 
 G_GNUC_NORETURN static void work(Stage stage, const Variant *variant, const char *folder)
 {
+    g_autoptr(GError) error = NULL;
+    char *source = answer_read(variant->path, &error);
+    if (!source)
+        g_error("%s", error->message);
     Scratch *scratch = scratch_new(NULL);
     GradeRequest request = {.lab = variant->lab,
-                            .file = lab_file(variant->lab, g_strconcat(variant->name, ".cu", NULL)),
+                            .file = answer_source_path(variant->path),
+                            .source = source,
                             .device = stage == STAGE_GPU ? "gpu" : "sim:h100",
                             .seed = SEED,
                             .threads = 1};

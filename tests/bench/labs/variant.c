@@ -1,6 +1,7 @@
 #include "tests/bench/labs/variant.h"
 #include "engine/grade/lua/library.h"
 
+#include "engine/author/answer.h"
 #include "engine/base/paths.h"
 
 #include <string.h>
@@ -11,17 +12,16 @@ static void variant_free(void *pointer)
     for (Stage stage = 0; stage < STAGE_COUNT; stage++)
         g_clear_pointer(&variant->reports[stage], report_free);
     g_free(variant->name);
+    g_free(variant->path);
     g_free(variant);
 }
 
-static void add_names_in(GPtrArray *names, const Lab *lab, const char *folder)
+static void add_answers_in(GPtrArray *files, const Lab *lab, const char *folder)
 {
     g_autofree char *path = lab_file(lab, folder);
-    g_auto(GStrv) files = paths_list(path);
-    for (char **file = files; *file; file++)
-        if (g_str_has_suffix(*file, ".cu"))
-            g_ptr_array_add(names, g_strdup_printf("%s/%.*s", folder,
-                                                   (int)(strlen(*file) - strlen(".cu")), *file));
+    g_auto(GStrv) answers = answers_list(path);
+    for (char **answer = answers; *answer; answer++)
+        g_ptr_array_add(files, g_build_filename(folder, *answer, NULL));
 }
 
 static void add_variants(GPtrArray *variants, const Lab *lab, const LabSpec *spec)
@@ -32,13 +32,15 @@ static void add_variants(GPtrArray *variants, const Lab *lab, const LabSpec *spe
         common.speed_checks += check->kind == CHECK_SPEED;
         common.has_baseline |= check->has_baseline;
     }
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-    g_ptr_array_add(names, g_strdup("starter"));
-    g_ptr_array_add(names, g_strdup("solution"));
-    add_names_in(names, lab, "right");
-    add_names_in(names, lab, "wrong");
-    for (guint i = 0; i < names->len; i++) {
-        common.name = names->pdata[i];
+    g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(files, g_strdup("starter.cu"));
+    g_ptr_array_add(files, g_strdup("solution.cu"));
+    add_answers_in(files, lab, "right");
+    add_answers_in(files, lab, "wrong");
+    for (guint i = 0; i < files->len; i++) {
+        const char *file = files->pdata[i];
+        common.name = g_strndup(file, (gsize)(strrchr(file, '.') - file));
+        common.path = lab_file(lab, file);
         g_ptr_array_add(variants, g_memdup2(&common, sizeof common));
     }
 }

@@ -13,7 +13,8 @@ typedef enum {
 
 typedef struct {
     const Lab *lab;
-    char *name;                   /* such as "wrong/no-padding" */
+    char *name; /* such as "wrong/no-padding" */
+    char *path;
     int speed_checks;             /* of the lab */
     bool has_baseline;            /* they time kernels, rather than judge a figure of a program */
     Report *reports[STAGE_COUNT]; /* NULL for a stage that it has not been through */

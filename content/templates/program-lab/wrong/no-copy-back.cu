@@ -1,4 +1,7 @@
 // expect: unwritten
+// An answer may also be edits to the solution. As no-copy-back.edits, this one
+// would be the line above and then:
+//   - cudaMemcpy(y, data, n * sizeof(float), cudaMemcpyDeviceToHost);
 __global__ void square(float *data, int n)
 {
     int i = blockIdx.x * blockDim.x + threadIdx.x;
