@@ -1,6 +1,7 @@
 /* The array userdata: making one, and reaching its elements from C and from Lua. */
 #include "engine/array/library.h"
 
+#include <math.h>
 #include <string.h>
 
 Array *array_push(lua_State *lua, ElementType type, Shape shape)
@@ -72,9 +73,43 @@ double array_get(const Array *array, size_t index)
     return value;
 }
 
-void array_set(Array *array, size_t index, double value)
+size_t array_load_words(const Array *array, size_t first, uint64_t words[ARRAY_CHUNK])
 {
-    element_store(array->type, &value, array_at(array, index), 1);
+    size_t count = MIN(ARRAY_CHUNK, array_size(array) - first);
+    element_load_words(array->type, array_at(array, first), words, count);
+    return count;
+}
+
+Exact array_value(const Array *array, size_t index)
+{
+    return element_value(array->type, array_at(array, index));
+}
+
+void array_set(Array *array, size_t index, Exact value)
+{
+    element_set(array->type, value, array_at(array, index));
+}
+
+Exact exact_number(lua_State *lua, int index)
+{
+    return lua_isinteger(lua, index) ? (Exact)lua_tointeger(lua, index)
+                                     : luaL_checknumber(lua, index);
+}
+
+Exact exact_number_for(lua_State *lua, int index, ElementType type)
+{
+    if (type == ELEMENT_U64 && lua_isinteger(lua, index))
+        return (Exact)(uint64_t)lua_tointeger(lua, index);
+    return exact_number(lua, index);
+}
+
+ElementText element_text(ElementType type, Exact value, int digits)
+{
+    enum { LONGEST_INTEGER = 20 };
+    ElementText spelt;
+    g_snprintf(spelt.text, sizeof spelt.text, "%.*Lg",
+               element_is_float(type) ? digits : LONGEST_INTEGER, isnan(value) ? NAN : value);
+    return spelt;
 }
 
 Array *array_push_converted(lua_State *lua, const Array *array, ElementType type)
@@ -82,6 +117,13 @@ Array *array_push_converted(lua_State *lua, const Array *array, ElementType type
     Array *result = array_push(lua, type, array->shape);
     if (type == array->type) {
         memcpy(result->data, array->data, array_bytes(array));
+        return result;
+    }
+    if (!element_is_float(type) && !element_is_float(array->type)) {
+        uint64_t words[ARRAY_CHUNK];
+        for (size_t first = 0; first < array_size(array); first += ARRAY_CHUNK)
+            element_store_words(type, words, array_at(result, first),
+                                array_load_words(array, first, words));
         return result;
     }
     double values[ARRAY_CHUNK];
@@ -119,17 +161,20 @@ char *array_element_name(const Array *array, size_t index)
 
 void array_push_element(lua_State *lua, const Array *array, size_t index)
 {
-    if (element_is_float(array->type))
+    if (element_is_float(array->type)) {
         lua_pushnumber(lua, array_get(array, index));
-    else
-        script_push_number(lua, array_get(array, index));
+        return;
+    }
+    uint64_t word;
+    element_load_words(array->type, array_at(array, index), &word, 1);
+    lua_pushinteger(lua, (lua_Integer)word);
 }
 
 void array_set_from_top(lua_State *lua, Array *array, size_t index)
 {
     if (lua_type(lua, -1) != LUA_TNUMBER)
         script_error(lua, NULL, "an element must be a number, not %s", luaL_typename(lua, -1));
-    array_set(array, index, lua_tonumber(lua, -1));
+    array_set(array, index, exact_number(lua, -1));
     array->changed = true;
     lua_pop(lua, 1);
 }
@@ -198,14 +243,15 @@ static int look_up(lua_State *lua)
 
 static int describe(lua_State *lua)
 {
-    enum { SHOWN = 8 };
+    enum { SHOWN = 8, DIGITS = 6 };
     const Array *array = array_check(lua, 1);
     GString *text = g_string_new(element_names[array->type]);
     if (array->shape.is_2d)
         g_string_append_printf(text, "[%zu]", array->shape.rows);
     g_string_append_printf(text, "[%zu] {", array->shape.cols);
     for (size_t i = 0; i < MIN(array_size(array), SHOWN); i++)
-        g_string_append_printf(text, "%s %g", i ? "," : "", array_get(array, i));
+        g_string_append_printf(text, "%s %s", i ? "," : "",
+                               element_text(array->type, array_value(array, i), DIGITS).text);
     g_string_append(text, array_size(array) > SHOWN ? ", ... }" : " }");
     script_push_owned(lua, g_string_free(text, FALSE));
     return 1;

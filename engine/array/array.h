@@ -52,13 +52,22 @@ ElementType array_check_type(lua_State *lua, int index);
 /* A whole number from `min` to `max`. */
 size_t array_check_count(lua_State *lua, int index, size_t min, size_t max);
 
-/* Bulk work goes through doubles, this many at a time. */
+/* The Lua number at `index`. */
+Exact exact_number(lua_State *lua, int index);
+/* The same, meant for `type`. Lua's integers are signed, so a negative one stands for the u64 that
+ * has its bits. */
+Exact exact_number_for(lua_State *lua, int index, ElementType type);
+
+/* Bulk work goes through doubles or words, this many at a time. */
 enum { ARRAY_CHUNK = 512 };
 
 /* Loads the chunk that starts at `first`, and gives its length. */
 size_t array_load(const Array *array, size_t first, double values[ARRAY_CHUNK]);
 double array_get(const Array *array, size_t index);
-void array_set(Array *array, size_t index, double value);
+/* The same for an array of integers, without rounding. */
+size_t array_load_words(const Array *array, size_t first, uint64_t words[ARRAY_CHUNK]);
+Exact array_value(const Array *array, size_t index);
+void array_set(Array *array, size_t index, Exact value);
 /* Pushes a copy in another type. */
 Array *array_push_converted(lua_State *lua, const Array *array, ElementType type);
 
@@ -66,6 +75,12 @@ Array *array_push_converted(lua_State *lua, const Array *array, ElementType type
 void array_poison(Array *array);
 uint8_t array_poison_byte(const Array *array);
 bool array_is_poisoned_at(const Array *array, size_t index);
+
+/* An integer in full, and a float to `digits` digits. */
+typedef struct {
+    char text[48];
+} ElementText;
+ElementText element_text(ElementType type, Exact value, int digits);
 
 /* "c[7]" or "c[2][5]", as a new string. */
 char *array_element_name(const Array *array, size_t index);

@@ -1,5 +1,5 @@
-/* Reference computations: reductions, products, stencils. They work in doubles, in a fixed order.
- */
+/* Reference computations: reductions, products, stencils. They work in doubles, in a fixed order,
+ * except for the sums and extremes of integers, which a double might round. */
 #include "engine/array/library.h"
 
 #include <math.h>
@@ -46,12 +46,49 @@ static void reduce_into(double *totals, const Array *array, Reduction reduction,
     }
 }
 
+static inline uint64_t combine_words(Reduction reduction, bool is_unsigned, uint64_t total,
+                                     uint64_t x)
+{
+    if (reduction == REDUCE_SUM)
+        return total + x;
+    bool is_less = is_unsigned ? x < total : (int64_t)x < (int64_t)total;
+    return is_less == (reduction == REDUCE_MIN) ? x : total;
+}
+
+static void reduce_words_into(Array *totals, const Array *array, Reduction reduction, Axis axis)
+{
+    bool is_unsigned = totals->type == ELEMENT_U64;
+    uint64_t least = is_unsigned ? 0 : (uint64_t)INT64_MIN, greatest = ~least;
+    for (size_t i = 0; i < array_size(totals); i++)
+        totals->data[i] = reduction == REDUCE_SUM ? 0 : reduction == REDUCE_MIN ? greatest : least;
+    uint64_t words[ARRAY_CHUNK];
+    size_t row = 0, col = 0;
+    for (size_t first = 0; first < array_size(array); first += ARRAY_CHUNK) {
+        for (size_t i = 0, count = array_load_words(array, first, words); i < count; i++) {
+            uint64_t *total = &totals->data[axis == OVER_ALL ? 0 : axis == OVER_ROW ? row : col];
+            *total = combine_words(reduction, is_unsigned, *total, words[i]);
+            col = col + 1 < array->shape.cols ? col + 1 : 0;
+            row += col == 0;
+        }
+    }
+}
+
 static int reduce(lua_State *lua, Reduction reduction)
 {
     const Array *array = array_check(lua, 1);
     Axis axis = luaL_checkoption(lua, 2, "all", (const char *[]){"all", "row", "column", NULL});
     Shape shape = {axis == OVER_ROW ? array->shape.rows : 1,
                    axis == OVER_COLUMN ? array->shape.cols : 1, axis == OVER_ROW};
+    bool in_words =
+        axis == OVER_ALL ? !element_is_float(array->type) : element_is_wide(array->type);
+    if (in_words && reduction != REDUCE_MEAN) {
+        Array *totals =
+            array_push(lua, array->type == ELEMENT_U64 ? ELEMENT_U64 : ELEMENT_I64, shape);
+        reduce_words_into(totals, array, reduction, axis);
+        if (axis == OVER_ALL)
+            array_push_element(lua, totals, 0);
+        return 1;
+    }
     size_t count = shape.rows * shape.cols, terms = array_size(array) / count;
     double *totals = push_zeros(lua, shape);
     for (size_t i = 0; i < count && reduction >= REDUCE_MIN; i++)
@@ -87,6 +124,12 @@ static int greatest(lua_State *lua)
 static int cumsum(lua_State *lua)
 {
     const Array *array = array_check(lua, 1);
+    if (element_is_wide(array->type)) {
+        uint64_t *words = array_push_converted(lua, array, array->type)->data;
+        for (size_t i = 0; i < array_size(array); i++)
+            words[i] += i % array->shape.cols > 0 ? words[i - 1] : 0;
+        return 1;
+    }
     double *row = push_doubles(lua, array);
     for (size_t r = 0; r < array->shape.rows; r++, row += array->shape.cols)
         for (size_t i = 1; i < array->shape.cols; i++)

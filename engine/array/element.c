@@ -2,8 +2,10 @@
 
 #include "engine/base/minifloat.h"
 
+#include <float.h>
 #include <math.h>
-#include <stdint.h>
+
+_Static_assert(LDBL_MANT_DIG >= 64, "an Exact must hold a 64-bit integer");
 
 #define AS_NAME(id, name, bytes, fraction) name,
 const char *const element_names[] = {ELEMENT_TYPES(AS_NAME) NULL};
@@ -25,6 +27,11 @@ size_t element_bytes(ElementType type)
 bool element_is_float(ElementType type)
 {
     return layouts[type].fraction_bits > 0;
+}
+
+bool element_is_wide(ElementType type)
+{
+    return type == ELEMENT_I64 || type == ELEMENT_U64;
 }
 
 double element_epsilon(ElementType type)
@@ -96,4 +103,49 @@ void element_store(ElementType type, const double *from, void *to, size_t count)
     case ELEMENT_U32: CONVERT(double, uint32_t, truncated(x));
     default: CONVERT(double, uint64_t, truncated(x));
     }
+}
+
+void element_load_words(ElementType type, const void *from, uint64_t *to, size_t count)
+{
+    switch (type) {
+    case ELEMENT_I8: CONVERT(int8_t, uint64_t, x);
+    case ELEMENT_U8: CONVERT(uint8_t, uint64_t, x);
+    case ELEMENT_I16: CONVERT(int16_t, uint64_t, x);
+    case ELEMENT_U16: CONVERT(uint16_t, uint64_t, x);
+    case ELEMENT_I32: CONVERT(int32_t, uint64_t, x);
+    case ELEMENT_U32: CONVERT(uint32_t, uint64_t, x);
+    default: CONVERT(uint64_t, uint64_t, x);
+    }
+}
+
+void element_store_words(ElementType type, const uint64_t *from, void *to, size_t count)
+{
+    switch (element_bytes(type)) {
+    case 1: CONVERT(uint64_t, uint8_t, x);
+    case 2: CONVERT(uint64_t, uint16_t, x);
+    case 4: CONVERT(uint64_t, uint32_t, x);
+    default: CONVERT(uint64_t, uint64_t, x);
+    }
+}
+
+Exact element_value(ElementType type, const void *from)
+{
+    if (type == ELEMENT_I64)
+        return (Exact)(*(const int64_t *)from);
+    if (type == ELEMENT_U64)
+        return (Exact)(*(const uint64_t *)from);
+    double value;
+    element_load(type, from, &value, 1);
+    return value;
+}
+
+void element_set(ElementType type, Exact value, void *to)
+{
+    bool fits_a_word = value >= -0x1p63L && value < 0x1p64L;
+    if (element_is_float(type) || !fits_a_word) {
+        element_store(type, &(double){(double)value}, to, 1);
+        return;
+    }
+    uint64_t word = value < 0 ? (uint64_t)(int64_t)value : (uint64_t)value;
+    element_store_words(type, &word, to, 1);
 }

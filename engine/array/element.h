@@ -1,9 +1,10 @@
-/* The number formats of array elements. All arithmetic happens on doubles, so a format needs only
- * a way to load and to store them. */
+/* The number formats of array elements. Arithmetic happens on doubles or, where those would round
+ * an integer, on 64-bit words. So a format needs only a way to load and to store them. */
 #pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 /*    id    name   bytes  fraction bits; 0 for an integer */
 #define ELEMENT_TYPES(X)   \
@@ -38,3 +39,19 @@ double element_epsilon(ElementType type);
 
 void element_load(ElementType type, const void *from, double *to, size_t count);
 void element_store(ElementType type, const double *from, void *to, size_t count);
+
+/* A double holds every whole number up to here. */
+#define LARGEST_EXACT_DOUBLE 0x1p53
+
+/* Whether it is an integer type whose values a double may round. */
+bool element_is_wide(ElementType type);
+
+/* For integer types. A word is an element extended to 64 bits, and storing one wraps as in C. */
+void element_load_words(ElementType type, const void *from, uint64_t *to, size_t count);
+void element_store_words(ElementType type, const uint64_t *from, void *to, size_t count);
+
+/* Holds any element, and any Lua number, without rounding. It is too slow for bulk work. */
+typedef long double Exact;
+
+Exact element_value(ElementType type, const void *from);
+void element_set(ElementType type, Exact value, void *to);

@@ -1,5 +1,6 @@
 /* Operations on each element. They take up to three operands, each an array or a number, and work
- * through a chunk of doubles at a time. */
+ * through a chunk of doubles at a time. Those that keep whole numbers whole have a second formula,
+ * for 64-bit integers. */
 #include "engine/array/library.h"
 
 #include <math.h>
@@ -37,36 +38,98 @@ enum { MAX_OPERANDS = 3 };
     X(clamp, 3, fmin(fmax(x, y), z)) \
     X(where, 3, x != 0 ? y : z)
 
+/* Holds the value of an i64 or a u64, so that one formula serves both. */
+typedef __int128 Whole;
+
+static Whole floor_quotient(Whole x, Whole y)
+{
+    return x / y - (x % y != 0 && (x < 0) != (y < 0));
+}
+
+/*    name  formula; its result wraps to 64 bits */
+#define WHOLE_FORMULAS(X)                 \
+    X(add, x + y)                         \
+    X(sub, x - y)                         \
+    X(mul, (uint64_t)(x) * (uint64_t)(y)) \
+    X(idiv, floor_quotient(x, y))         \
+    X(mod, x - floor_quotient(x, y) * y)  \
+    X(unm, -x)                            \
+    X(abs, ABS(x))                        \
+    X(floor, x)                           \
+    X(ceil, x)                            \
+    X(round, x)                           \
+    X(minimum, MIN(x, y))                 \
+    X(maximum, MAX(x, y))                 \
+    X(less, x < y)                        \
+    X(greater, x > y)                     \
+    X(equal, x == y)                      \
+    X(clamp, MIN(MAX(x, y), z))           \
+    X(where, x != 0 ? y : z)
+
+#define AS_ID(name, ...) OPERATION_##name,
+typedef enum { OPERATORS(AS_ID) METHODS(AS_ID) OPERATION_COUNT } Operation;
+
+typedef Whole WholeFormula(Whole x, Whole y, Whole z);
+
+#define AS_WHOLE_FUNCTION(name, formula)                                             \
+    static Whole whole_##name(Whole x, G_GNUC_UNUSED Whole y, G_GNUC_UNUSED Whole z) \
+    {                                                                                \
+        return (formula);                                                            \
+    }
+WHOLE_FORMULAS(AS_WHOLE_FUNCTION)
+
+#define AS_WHOLE_ENTRY(name, formula) [OPERATION_##name] = whole_##name,
+static WholeFormula *const whole_formulas[OPERATION_COUNT] = {WHOLE_FORMULAS(AS_WHOLE_ENTRY)};
+
 /* Leaves its results in the first operand's chunk. */
 typedef void Formula(double chunks[MAX_OPERANDS][ARRAY_CHUNK], size_t count);
 
 typedef struct {
     const Array *array; /* NULL for a number */
-    double number;
+    Exact number;
+    bool is_whole;
 } Operand;
 
-static size_t broadcast(lua_State *lua, size_t a, size_t b, const char *what)
+/* A single row or column is repeated to fit. */
+static bool fit(size_t a, size_t b)
 {
-    if (a != b && a != 1 && b != 1)
-        script_error(lua, NULL, "the arrays do not fit together: %zu %s against %zu", a, what, b);
-    return MAX(a, b);
+    return a == b || a == 1 || b == 1;
 }
 
-static Array *push_result(lua_State *lua, const Operand *operands, int count)
+static Shape result_shape(lua_State *lua, const Operand *operands, int count)
 {
     Shape shape = {1, 1, false};
-    ElementType type = ELEMENT_F32;
     for (int i = 0; i < count; i++) {
         const Array *array = operands[i].array;
         if (!array)
             continue;
-        shape.rows = broadcast(lua, shape.rows, array->shape.rows, "rows");
-        shape.cols = broadcast(lua, shape.cols, array->shape.cols, "columns");
+        if (!fit(shape.rows, array->shape.rows))
+            script_error(lua, NULL, "the arrays do not fit together: %zu rows against %zu",
+                         shape.rows, array->shape.rows);
+        if (!fit(shape.cols, array->shape.cols))
+            script_error(lua, NULL, "the arrays do not fit together: %zu columns against %zu",
+                         shape.cols, array->shape.cols);
+        shape.rows = MAX(shape.rows, array->shape.rows);
+        shape.cols = MAX(shape.cols, array->shape.cols);
         shape.is_2d |= array->shape.is_2d;
-        if (!element_is_float(array->type) || array->type == ELEMENT_F64)
-            type = ELEMENT_F64;
     }
-    return array_push(lua, type, shape);
+    return shape;
+}
+
+static ElementType result_type(Operation operation, const Operand *operands, int count)
+{
+    bool all_whole = true, any_wide = false, any_u64 = false, fits_f32 = true;
+    for (const Operand *operand = operands; operand < operands + count; operand++) {
+        const Array *array = operand->array;
+        all_whole &= operand->is_whole;
+        any_wide |=
+            array ? element_is_wide(array->type) : fabsl(operand->number) > LARGEST_EXACT_DOUBLE;
+        any_u64 |= array && array->type == ELEMENT_U64;
+        fits_f32 &= !array || (element_is_float(array->type) && array->type != ELEMENT_F64);
+    }
+    if (whole_formulas[operation] && all_whole && any_wide)
+        return any_u64 ? ELEMENT_U64 : ELEMENT_I64;
+    return fits_f32 ? ELEMENT_F32 : ELEMENT_F64;
 }
 
 static void load_operand(Operand operand, size_t row, size_t col, size_t count, double *chunk)
@@ -77,19 +140,14 @@ static void load_operand(Operand operand, size_t row, size_t col, size_t count, 
         element_load(array->type, array_at(array, row_start + col), chunk, count);
         return;
     }
-    double value = array ? array_get(array, row_start) : operand.number;
+    double value = array ? array_get(array, row_start) : (double)operand.number;
     for (size_t i = 0; i < count; i++)
         chunk[i] = value;
 }
 
-static int apply(lua_State *lua, int operand_count, Formula *formula)
+static void compute_doubles(Array *result, const Operand *operands, int operand_count,
+                            Formula *formula)
 {
-    Operand operands[MAX_OPERANDS];
-    for (int i = 0; i < operand_count; i++) {
-        operands[i].array = array_test(lua, i + 1);
-        operands[i].number = operands[i].array ? 0 : luaL_checknumber(lua, i + 1);
-    }
-    Array *result = push_result(lua, operands, operand_count);
     double chunks[MAX_OPERANDS][ARRAY_CHUNK] = {{0}};
     for (size_t row = 0; row < result->shape.rows; row++) {
         for (size_t col = 0; col < result->shape.cols; col += ARRAY_CHUNK) {
@@ -101,6 +159,58 @@ static int apply(lua_State *lua, int operand_count, Formula *formula)
                           count);
         }
     }
+}
+
+/* As in C, an operand is first converted to the result's type. */
+static Whole whole_operand(Operand operand, size_t row, size_t col, ElementType type)
+{
+    const Array *array = operand.array;
+    uint64_t word;
+    if (array) {
+        size_t index = row % array->shape.rows * array->shape.cols + col % array->shape.cols;
+        element_load_words(array->type, array_at(array, index), &word, 1);
+    } else {
+        element_set(type, operand.number, &word);
+    }
+    return type == ELEMENT_U64 ? (Whole)word : (Whole)(int64_t)word;
+}
+
+static void compute_words(lua_State *lua, Array *result, const Operand *operands, int operand_count,
+                          Operation operation)
+{
+    bool divides = operation == OPERATION_idiv || operation == OPERATION_mod;
+    uint64_t *to = result->data;
+    for (size_t row = 0; row < result->shape.rows; row++) {
+        for (size_t col = 0; col < result->shape.cols; col++) {
+            Whole values[MAX_OPERANDS] = {0};
+            for (int i = 0; i < operand_count; i++)
+                values[i] = whole_operand(operands[i], row, col, result->type);
+            if (divides && values[1] == 0)
+                script_error(lua, NULL, "a 64-bit integer cannot be divided by zero");
+            *to++ = (uint64_t)whole_formulas[operation](values[0], values[1], values[2]);
+        }
+    }
+}
+
+static Operand check_operand(lua_State *lua, int index)
+{
+    const Array *array = array_test(lua, index);
+    if (array)
+        return (Operand){.array = array, .is_whole = !element_is_float(array->type)};
+    return (Operand){.number = exact_number(lua, index), .is_whole = lua_isinteger(lua, index)};
+}
+
+static int apply(lua_State *lua, Operation operation, int operand_count, Formula *formula)
+{
+    Operand operands[MAX_OPERANDS];
+    for (int i = 0; i < operand_count; i++)
+        operands[i] = check_operand(lua, i + 1);
+    Array *result = array_push(lua, result_type(operation, operands, operand_count),
+                               result_shape(lua, operands, operand_count));
+    if (element_is_float(result->type))
+        compute_doubles(result, operands, operand_count, formula);
+    else
+        compute_words(lua, result, operands, operand_count, operation);
     return 1;
 }
 
@@ -114,7 +224,7 @@ static int apply(lua_State *lua, int operand_count, Formula *formula)
     }                                                                                  \
     static int apply_##name(lua_State *lua)                                            \
     {                                                                                  \
-        return apply(lua, operands, name##_formula);                                   \
+        return apply(lua, OPERATION_##name, operands, name##_formula);                 \
     }
 OPERATORS(AS_FUNCTIONS)
 METHODS(AS_FUNCTIONS)
@@ -124,13 +234,21 @@ static int map(lua_State *lua)
     const Array *array = array_check(lua, 1);
     luaL_checktype(lua, 2, LUA_TFUNCTION);
     Array *result = array_push(lua, ELEMENT_F64, array->shape);
+    Array *words =
+        array_push(lua, array->type == ELEMENT_U64 ? ELEMENT_U64 : ELEMENT_I64, array->shape);
+    bool all_whole = true, any_wide = element_is_wide(array->type);
     for (size_t i = 0; i < array_size(array); i++) {
         lua_pushvalue(lua, 2);
         array_push_element(lua, array, i);
         lua_pushinteger(lua, (lua_Integer)i);
         lua_call(lua, 2, 1);
+        all_whole &= lua_isinteger(lua, -1);
+        any_wide |= all_whole && fabsl(exact_number(lua, -1)) > LARGEST_EXACT_DOUBLE;
+        words->data[i] = (uint64_t)lua_tointeger(lua, -1);
         array_set_from_top(lua, result, i);
     }
+    if (!all_whole || !any_wide)
+        lua_pop(lua, 1);
     return 1;
 }
 

@@ -11,14 +11,31 @@ static Array *push_from_arguments(lua_State *lua)
     return array_push(lua, type, array_check_shape(lua, 2));
 }
 
-static int make_random(lua_State *lua)
+static Exact optional_number(lua_State *lua, int index, Exact fallback)
 {
-    bool is_float = element_is_float(array_check_type(lua, 1));
-    double low = luaL_optnumber(lua, 3, is_float ? -1 : 0);
-    double high = luaL_optnumber(lua, 4, is_float ? 1 : 100);
-    luaL_argcheck(lua, low <= high, 4, "high is below low");
-    Array *array = push_from_arguments(lua);
-    uint64_t state = script_random(lua);
+    return lua_isnoneornil(lua, index) ? fallback : exact_number(lua, index);
+}
+
+static uint64_t word_of(Exact value)
+{
+    uint64_t word;
+    element_set(ELEMENT_U64, value, &word);
+    return word;
+}
+
+/* For bounds that a double would round. */
+static void draw_words(Array *array, uint64_t state, Exact low, Exact high)
+{
+    uint64_t least = word_of(low), span = word_of(high) - least;
+    for (size_t i = 0; i < array_size(array); i++) {
+        uint64_t word = least + random_up_to(random_next(&state), span);
+        element_store_words(array->type, &word, array_at(array, i), 1);
+    }
+}
+
+static void draw_doubles(Array *array, uint64_t state, double low, double high)
+{
+    bool is_float = element_is_float(array->type);
     double values[ARRAY_CHUNK], width = high - low + !is_float;
     for (size_t first = 0; first < array_size(array); first += ARRAY_CHUNK) {
         size_t count = MIN(ARRAY_CHUNK, array_size(array) - first);
@@ -28,12 +45,40 @@ static int make_random(lua_State *lua)
         }
         element_store(array->type, values, array_at(array, first), count);
     }
+}
+
+static int make_random(lua_State *lua)
+{
+    ElementType type = array_check_type(lua, 1);
+    bool is_float = element_is_float(type);
+    Exact low = optional_number(lua, 3, is_float ? -1 : 0);
+    Exact high = optional_number(lua, 4, is_float ? 1 : 100);
+    if (high < 0 && type == ELEMENT_U64) {
+        low = word_of(low);
+        high = word_of(high);
+    }
+    luaL_argcheck(lua, low <= high, 4, "high is below low");
+    Array *array = push_from_arguments(lua);
+    if (is_float || MAX(-low, high) <= LARGEST_EXACT_DOUBLE)
+        draw_doubles(array, script_random(lua), (double)low, (double)high);
+    else
+        draw_words(array, script_random(lua), low, high);
     return 1;
 }
 
-static int push_progression(lua_State *lua, double start, double step)
+static void count_in_words(Array *array, uint64_t start, uint64_t step)
 {
-    Array *array = push_from_arguments(lua);
+    uint64_t words[ARRAY_CHUNK];
+    for (size_t first = 0; first < array_size(array); first += ARRAY_CHUNK) {
+        size_t count = MIN(ARRAY_CHUNK, array_size(array) - first);
+        for (size_t i = 0; i < count; i++)
+            words[i] = start + (first + i) * step;
+        element_store_words(array->type, words, array_at(array, first), count);
+    }
+}
+
+static void count_in_doubles(Array *array, double start, double step)
+{
     double values[ARRAY_CHUNK];
     for (size_t first = 0; first < array_size(array); first += ARRAY_CHUNK) {
         size_t count = MIN(ARRAY_CHUNK, array_size(array) - first);
@@ -41,6 +86,15 @@ static int push_progression(lua_State *lua, double start, double step)
             values[i] = start + (double)(first + i) * step;
         element_store(array->type, values, array_at(array, first), count);
     }
+}
+
+static int push_progression(lua_State *lua, Exact start, Exact step)
+{
+    Array *array = push_from_arguments(lua);
+    if (!element_is_float(array->type) && start == floorl(start) && step == floorl(step))
+        count_in_words(array, word_of(start), word_of(step));
+    else
+        count_in_doubles(array, (double)start, (double)step);
     return 1;
 }
 
@@ -51,12 +105,12 @@ static int make_zeros(lua_State *lua)
 
 static int make_filled(lua_State *lua)
 {
-    return push_progression(lua, luaL_checknumber(lua, 3), 0);
+    return push_progression(lua, exact_number(lua, 3), 0);
 }
 
 static int make_range(lua_State *lua)
 {
-    return push_progression(lua, luaL_optnumber(lua, 3, 0), luaL_optnumber(lua, 4, 1));
+    return push_progression(lua, optional_number(lua, 3, 0), optional_number(lua, 4, 1));
 }
 
 static int make_from_values(lua_State *lua)

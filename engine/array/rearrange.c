@@ -97,9 +97,21 @@ static int reverse(lua_State *lua)
     return 1;
 }
 
+static int compare_elements(const void *first, const void *second, void *array)
+{
+    ElementType type = ((const Array *)array)->type;
+    Exact a = element_value(type, first), b = element_value(type, second);
+    return (a > b) - (a < b);
+}
+
 static int sort(lua_State *lua)
 {
     const Array *array = array_check(lua, 1);
+    if (element_is_wide(array->type)) {
+        Array *sorted = array_push_converted(lua, array, array->type);
+        qsort_r(sorted->data, array_size(sorted), sizeof(uint64_t), compare_elements, sorted);
+        return 1;
+    }
     Array *sorted = array_push_converted(lua, array, ELEMENT_F64);
     qsort(sorted->data, array_size(sorted), sizeof(double), compare_doubles);
     array_push_converted(lua, sorted, array->type);
@@ -172,11 +184,11 @@ static int stretch(lua_State *lua)
 }
 
 /* How many of the group are larger than element `i`. Of equals, the first counts as larger. */
-static size_t rank_by_magnitude(const double *group, size_t count, size_t i)
+static size_t rank_by_magnitude(const Exact *group, size_t count, size_t i)
 {
     size_t rank = 0;
     for (size_t j = 0; j < count; j++)
-        rank += fabs(group[j]) > fabs(group[i]) || (j < i && fabs(group[j]) == fabs(group[i]));
+        rank += fabsl(group[j]) > fabsl(group[i]) || (j < i && fabsl(group[j]) == fabsl(group[i]));
     return rank;
 }
 
@@ -194,9 +206,10 @@ static int keep_largest(lua_State *lua)
     uint8_t *positions = array_at(array_push(lua, ELEMENT_U8, shape), 0);
     memset(pruned->data, 0, array_bytes(pruned));
 
-    double values[LARGEST_GROUP];
+    Exact values[LARGEST_GROUP];
     for (size_t first = 0; first < array_size(from); first += group) {
-        element_load(from->type, array_at(from, first), values, group);
+        for (size_t i = 0; i < group; i++)
+            values[i] = array_value(from, first + i);
         size_t next = first / group * keep, end = next + keep;
         for (size_t i = 0; i < group && next < end; i++) {
             if (rank_by_magnitude(values, group, i) >= keep)

@@ -16,3 +16,9 @@ static inline double random_fraction(uint64_t bits)
 {
     return (double)(int64_t)(bits >> 11) * 0x1p-53;
 }
+
+/* From 0 to `most`, both included. */
+static inline uint64_t random_up_to(uint64_t bits, uint64_t most)
+{
+    return (uint64_t)(((unsigned __int128)most + 1) * bits >> 64);
+}

@@ -58,17 +58,21 @@ static int sorted_pairs(lua_State *lua)
 
 static int seeded_random(lua_State *lua)
 {
-    double fraction = random_fraction(script_random(lua));
+    uint64_t bits = script_random(lua);
     int arguments = lua_gettop(lua);
     if (arguments == 0) {
-        lua_pushnumber(lua, fraction);
+        lua_pushnumber(lua, random_fraction(bits));
         return 1;
     }
     lua_Integer low = arguments > 1 ? luaL_checkinteger(lua, 1) : 1;
     lua_Integer high = luaL_checkinteger(lua, MIN(arguments, 2));
-    double choices = (double)high - (double)low + 1;
-    luaL_argcheck(lua, choices >= 1 && choices <= 0x1p53, 1, "the interval is empty or too large");
-    lua_pushinteger(lua, low + (lua_Integer)(fraction * choices));
+    luaL_argcheck(lua, low <= high, 1, "the interval is empty");
+    uint64_t span = (uint64_t)high - (uint64_t)low;
+    /* A seed must give the numbers that it always has, and those came from a fraction. */
+    uint64_t step = span < UINT64_C(1) << 53
+                        ? (uint64_t)(random_fraction(bits) * (double)(span + 1))
+                        : random_up_to(bits, span);
+    lua_pushinteger(lua, (lua_Integer)((uint64_t)low + step));
     return 1;
 }
 

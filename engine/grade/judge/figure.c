@@ -85,9 +85,9 @@ static void judge_by_measure(lua_State *lua, const Judging *judging)
         record_push(lua, judging->trial);
         lua_getfield(lua, -1, name);
     }
-    double value = judging_pop_number(lua, judging, "measure");
-    double least = judging_number_field(lua, judging, "at_least"),
-           most = judging_number_field(lua, judging, "at_most");
+    Exact value = judging_pop_number(lua, judging, "measure");
+    Exact least = judging_number_field(lua, judging, "at_least"),
+          most = judging_number_field(lua, judging, "at_most");
     judging_apply_limits(lua, judging, value, least, most);
 
     const Figure *figure = figure_find(name);

@@ -4,12 +4,12 @@
 
 #include <math.h>
 
-double judging_pop_number(lua_State *lua, const Judging *judging, const char *field)
+Exact judging_pop_number(lua_State *lua, const Judging *judging, const char *field)
 {
     if (lua_type(lua, -1) != LUA_TNUMBER)
         script_error(lua, judging->spec->name, "the %s of \"%s\" gave %s, not a number", field,
                      judging->spec->name, luaL_typename(lua, -1));
-    double number = lua_tonumber(lua, -1);
+    Exact number = exact_number(lua, -1);
     lua_pop(lua, 1);
     return number;
 }
@@ -30,7 +30,7 @@ const char *judging_text_field(lua_State *lua, const Judging *judging, const cha
     return text;
 }
 
-double judging_number_field(lua_State *lua, const Judging *judging, const char *name)
+Exact judging_number_field(lua_State *lua, const Judging *judging, const char *name)
 {
     int type = judging_push_field(lua, judging, name);
     if (type == LUA_TNIL) {
@@ -42,7 +42,7 @@ double judging_number_field(lua_State *lua, const Judging *judging, const char *
         record_push(lua, judging->trial);
         lua_call(lua, 2, 1);
     }
-    double number = judging_pop_number(lua, judging, name);
+    Exact number = judging_pop_number(lua, judging, name);
     if (isnan(number))
         script_error(lua, judging->spec->name, "the %s of \"%s\" is NaN", name,
                      judging->spec->name);
@@ -58,12 +58,12 @@ void judging_conclude(lua_State *lua, const Judging *judging, bool passed, doubl
         result->advice = g_strdup(judging_text_field(lua, judging, "advice"));
 }
 
-void judging_apply_limits(lua_State *lua, const Judging *judging, double value, double least,
-                          double most)
+void judging_apply_limits(lua_State *lua, const Judging *judging, Exact value, Exact least,
+                          Exact most)
 {
     bool passed = (isnan(least) || value >= least) && (isnan(most) || value <= most);
-    double zero_at = judging_number_field(lua, judging, "zero_at"),
-           missed = value > most ? most : least;
+    Exact zero_at = judging_number_field(lua, judging, "zero_at"),
+          missed = value > most ? most : least;
     bool towards_zero = (value - missed) * (zero_at - missed) > 0;
     judging_conclude(lua, judging, passed,
                      towards_zero ? (zero_at - value) / (zero_at - missed) : 0);

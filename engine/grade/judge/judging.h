@@ -12,11 +12,11 @@ typedef struct {
 } Judging;
 
 /* A field of the check that is a number or a function(case, run); NAN when it is missing. */
-double judging_number_field(lua_State *lua, const Judging *judging, const char *name);
+Exact judging_number_field(lua_State *lua, const Judging *judging, const char *name);
 
 /* Sets the status, the score and the advice, from a value and the check's limits. */
-void judging_apply_limits(lua_State *lua, const Judging *judging, double value, double least,
-                          double most);
+void judging_apply_limits(lua_State *lua, const Judging *judging, Exact value, Exact least,
+                          Exact most);
 
 /* Sets them from a verdict. `fraction` is the partial credit of a failure. */
 void judging_conclude(lua_State *lua, const Judging *judging, bool passed, double fraction);
@@ -26,4 +26,4 @@ int judging_push_field(lua_State *lua, const Judging *judging, const char *name)
 /* NULL when it is missing, or no text. */
 const char *judging_text_field(lua_State *lua, const Judging *judging, const char *name);
 /* Pops what the check's `field` gave, which must be a number. */
-double judging_pop_number(lua_State *lua, const Judging *judging, const char *field);
+Exact judging_pop_number(lua_State *lua, const Judging *judging, const char *field);

@@ -189,7 +189,7 @@ static int call(lua_State *lua)
         spec_find_signature(lua, trial->session->spec, script_string(lua, 1, "name", NULL));
     HostIdle needs = read_needs(lua);
     HostRequest request = read_request(lua, trial);
-    CallArguments *given = program_push_arguments(lua, signature);
+    CallArguments *given = call_push_arguments(lua, signature, true);
     request.entry = &given->entry;
     request.program = subject_program(lua, signature);
 
@@ -216,9 +216,9 @@ void call_add_functions(lua_State *lua)
 {
     static const luaL_Reg functions[] = {
         {"call", call},
-        {"pinned", program_pinned},
-        {"managed", program_managed},
-        {"on_device", program_on_device},
+        {"pinned", call_pinned},
+        {"managed", call_managed},
+        {"on_device", call_on_device},
         {0},
     };
     luaL_setfuncs(lua, functions, 0);

@@ -1,5 +1,6 @@
-/* Turns a call's Lua arguments into buffers and register values. */
 #include "engine/grade/lua/call_arguments.h"
+
+#include "engine/grade/lua/arguments.h"
 
 #include <string.h>
 
@@ -33,17 +34,17 @@ static int place(lua_State *lua, MemoryKind kind, lua_Integer gpu)
     return 1;
 }
 
-int program_pinned(lua_State *lua)
+int call_pinned(lua_State *lua)
 {
     return place(lua, MEMORY_PINNED, 0);
 }
 
-int program_managed(lua_State *lua)
+int call_managed(lua_State *lua)
 {
     return place(lua, MEMORY_MANAGED, 0);
 }
 
-int program_on_device(lua_State *lua)
+int call_on_device(lua_State *lua)
 {
     lua_Integer gpu = luaL_optinteger(lua, 2, 0);
     int count = trial_current(lua, "on_device")->device->gpu_count;
@@ -54,12 +55,10 @@ int program_on_device(lua_State *lua)
 }
 
 /* Takes the array on top, and leaves it there with the room for its new contents. */
-static bool add_buffer(lua_State *lua, CallArguments *given, const char *name)
+static void add_buffer(lua_State *lua, CallArguments *call, const char *name)
 {
-    Array *array = array_test(lua, -1);
-    if (!array)
-        return false;
-    if (given->entry.buffer_count == MAX_CALL_BUFFERS)
+    Array *array = array_check(lua, -1);
+    if (call->entry.buffer_count == MAX_CALL_BUFFERS)
         script_error(lua, NULL, "a call takes at most %d arrays", MAX_CALL_BUFFERS);
     luaL_checkstack(lua, LUA_MINSTACK, NULL);
     push_places(lua);
@@ -71,8 +70,8 @@ static bool add_buffer(lua_State *lua, CallArguments *given, const char *name)
     if (unwritten)
         array_poison(array);
     g_strlcpy(array->name, name, sizeof array->name);
-    given->arrays[given->entry.buffer_count] = array;
-    given->buffers[given->entry.buffer_count++] = (HostBuffer){
+    call->arrays[call->entry.buffer_count] = array;
+    call->buffers[call->entry.buffer_count++] = (HostBuffer){
         .name = array->name,
         .kind = where % PLACE_STEP,
         .gpu = where / PLACE_STEP,
@@ -82,82 +81,52 @@ static bool add_buffer(lua_State *lua, CallArguments *given, const char *name)
         .element_bytes = (int)element_bytes(array->type),
         .unwritten = unwritten,
     };
-    return true;
 }
 
-static bool read_list(lua_State *lua, CallArguments *given, const char *name,
-                      HostArgument *argument)
+static HostArgument add_list(lua_State *lua, CallArguments *call, const Given *given)
 {
-    int list = lua_gettop(lua);
-    if (!lua_istable(lua, list))
-        return false;
-    *argument =
-        (HostArgument){ARGUMENT_LIST, 0, given->entry.buffer_count, (int)lua_rawlen(lua, list)};
-    for (int i = 0; i < argument->count; i++) {
-        char item[sizeof((Array *)0)->name];
-        g_snprintf(item, sizeof item, "%s[%d]", name, i);
-        lua_rawgeti(lua, list, i + 1);
-        if (!add_buffer(lua, given, item))
-            return false;
+    HostArgument list = {ARGUMENT_LIST, 0, call->entry.buffer_count,
+                         (int)lua_rawlen(lua, given->index)};
+    for (int i = 0; i < list.count; i++) {
+        char name[sizeof((Array *)0)->name];
+        g_snprintf(name, sizeof name, "%s[%d]", given->parameter->name, i);
+        lua_rawgeti(lua, given->index, i + 1);
+        add_buffer(lua, call, name);
     }
-    return true;
+    return list;
 }
 
-static bool read_number(lua_State *lua, ElementType type, HostArgument *argument)
+static HostArgument add_argument(lua_State *lua, CallArguments *call, const Given *given)
 {
-    if (!lua_isboolean(lua, -1) && lua_type(lua, -1) != LUA_TNUMBER)
-        return false;
-    double value = lua_isboolean(lua, -1) ? lua_toboolean(lua, -1) : lua_tonumber(lua, -1), stored;
-    element_store(type, &value, &argument->bits, 1);
-    element_load(type, &argument->bits, &stored, 1);
-    if (element_is_float(type)) {
-        argument->kind = ARGUMENT_REAL;
-        return type == ELEMENT_F32 || type == ELEMENT_F64;
-    }
-    if (stored < 0)
-        argument->bits = (uint64_t)(int64_t)stored;
-    return stored == value;
+    const Parameter *parameter = given->parameter;
+    bool is_real = given->kind == GIVEN_NUMBER && element_is_float(parameter->element);
+    if (is_real && element_bytes(parameter->element) >= sizeof(float))
+        return (HostArgument){.kind = ARGUMENT_REAL, .bits = given->bits};
+    if (given->kind == GIVEN_NULL || (given->kind == GIVEN_NUMBER && !is_real))
+        return (HostArgument){.kind = ARGUMENT_INTEGER, .bits = given->bits};
+    if (given->kind == GIVEN_LIST)
+        return add_list(lua, call, given);
+    if (given->kind != GIVEN_ARRAY || parameter->pointer_depth > 1)
+        arguments_refuse(lua, given);
+    lua_pushvalue(lua, given->index);
+    add_buffer(lua, call, parameter->name);
+    return (HostArgument){ARGUMENT_BUFFER, 0, call->entry.buffer_count - 1, 1};
 }
 
-static bool read_argument(lua_State *lua, CallArguments *given, const Parameter *parameter,
-                          HostArgument *argument)
+CallArguments *call_push_arguments(lua_State *lua, const Signature *signature, bool is_learners)
 {
-    if (parameter->passing == PASS_NUMBER)
-        return read_number(lua, parameter->element, argument);
-    if (parameter->passing != PASS_POINTER)
-        return false;
-    if (lua_isboolean(lua, -1))
-        return !lua_toboolean(lua, -1);
-    if (parameter->pointer_depth > 1)
-        return read_list(lua, given, parameter->name, argument);
-    *argument = (HostArgument){ARGUMENT_BUFFER, 0, given->entry.buffer_count, 1};
-    return add_buffer(lua, given, parameter->name);
-}
-
-CallArguments *program_push_arguments(lua_State *lua, const Signature *signature)
-{
-    CallArguments *given = memset(lua_newuserdatauv(lua, sizeof *given, 0), 0, sizeof *given);
-    int count = script_push_list(lua, 1, "args"), list = lua_gettop(lua), reals = 0;
-    if (count != signature->count || count > HOST_MAX_ARGUMENTS)
-        script_error(lua, NULL, "args has %d values (at most %d), for %s", count,
-                     HOST_MAX_ARGUMENTS, signature->text);
-    given->entry = (HostEntry){given->buffers, 0, given->arguments, count};
-    trial_push_record(lua);
-    luaL_getsubtable(lua, -1, "args");
-    int recorded = lua_gettop(lua);
-    for (int i = 0; i < count; i++) {
-        const Parameter *parameter = &signature->parameters[i];
-        luaL_checkstack(lua, LUA_MINSTACK, NULL);
-        lua_geti(lua, list, i + 1);
-        lua_pushvalue(lua, -1);
-        lua_setfield(lua, recorded, parameter->name);
-        if (!read_argument(lua, given, parameter, &given->arguments[i]))
-            script_error(lua, NULL, "argument %d, %s, does not fit \"%s %s\"", i + 1,
-                         luaL_tolstring(lua, -1, NULL), parameter->type, parameter->name);
-        reals += given->arguments[i].kind == ARGUMENT_REAL;
+    if (signature->count > HOST_MAX_ARGUMENTS)
+        script_error(lua, NULL, "a call takes at most %d arguments", HOST_MAX_ARGUMENTS);
+    const Given *given = arguments_push(lua, signature, is_learners);
+    CallArguments *call = memset(lua_newuserdatauv(lua, sizeof *call, 0), 0, sizeof *call);
+    call->entry = (HostEntry){call->buffers, 0, call->arguments, signature->count};
+    int reals = 0;
+    for (int i = 0; i < signature->count; i++) {
+        call->arguments[i] = add_argument(lua, call, &given[i]);
+        reals += call->arguments[i].kind == ARGUMENT_REAL;
     }
     if (reals > HOST_MAX_REAL_ARGUMENTS)
         script_error(lua, NULL, "a call takes at most %d floating-point numbers",
                      HOST_MAX_REAL_ARGUMENTS);
-    return given;
+    return call;
 }

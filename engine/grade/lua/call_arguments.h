@@ -1,5 +1,4 @@
-/* Program labs: the learner's host function is called in a confined child. docs/program-labs.md
- * describes the Lua side. Every function may raise a Lua error. */
+/* Lays a call's arguments out as buffers and register values. */
 #pragma once
 
 #include "engine/grade/trial/trial.h"
@@ -16,9 +15,9 @@ typedef struct {
 } CallArguments;
 
 /* Reads the `args` of the table at index 1. Outputs are poisoned. */
-CallArguments *program_push_arguments(lua_State *lua, const Signature *signature);
+CallArguments *call_push_arguments(lua_State *lua, const Signature *signature, bool is_learners);
 
 /* The Lua functions pinned, managed and on_device. */
-int program_pinned(lua_State *lua);
-int program_managed(lua_State *lua);
-int program_on_device(lua_State *lua);
+int call_pinned(lua_State *lua);
+int call_managed(lua_State *lua);
+int call_on_device(lua_State *lua);

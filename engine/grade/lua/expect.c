@@ -42,11 +42,26 @@ static Tolerance read_tolerance(lua_State *lua, ElementType type, double typical
                        .relative = relative};
 }
 
+static bool holds_integers(lua_State *lua, int index)
+{
+    const Array *array = array_test(lua, index);
+    return array ? !element_is_float(array->type) : lua_isinteger(lua, index);
+}
+
+/* In which a number is compared with the other operand. */
+static ElementType type_of_numbers(lua_State *lua)
+{
+    if (!holds_integers(lua, GOT) || !holds_integers(lua, WANT))
+        return ELEMENT_F64;
+    const Array *array = array_test(lua, GOT) ?: array_test(lua, WANT);
+    return array && array->type == ELEMENT_U64 ? ELEMENT_U64 : ELEMENT_I64;
+}
+
 /* Replaces a number with an array of one element. */
 static Array *check_operand(lua_State *lua, int index, ElementType type)
 {
     if (lua_type(lua, index) == LUA_TNUMBER) {
-        array_set(array_push(lua, type, (Shape){1, 1, false}), 0, lua_tonumber(lua, index));
+        array_set(array_push(lua, type, (Shape){1, 1, false}), 0, exact_number(lua, index));
         lua_replace(lua, index);
     }
     return array_check(lua, index);
@@ -84,11 +99,11 @@ static int expect(lua_State *lua)
     }
     script_check_fields(lua, OPTIONS, "expect's options", option_fields);
     /* A number that the script took from an output is presumed to have come from floats. */
-    ElementType precision =
-        lua_isinteger(lua, GOT) && lua_isinteger(lua, WANT) ? ELEMENT_I64 : ELEMENT_F32;
+    ElementType precision = type_of_numbers(lua) == ELEMENT_F64 ? ELEMENT_F32 : ELEMENT_I64;
     precision = array_test(lua, GOT) ? array_check(lua, GOT)->type : precision;
-    Array *got = check_operand(lua, GOT, ELEMENT_F64);
-    const Array *want = check_operand(lua, WANT, ELEMENT_F64);
+    ElementType number_type = type_of_numbers(lua);
+    Array *got = check_operand(lua, GOT, number_type);
+    const Array *want = check_operand(lua, WANT, number_type);
     if (array_size(want) != array_size(got) && array_size(want) != 1)
         script_error(lua, NULL, "expect compares %zu elements with %zu", array_size(got),
                      array_size(want));

@@ -1,7 +1,8 @@
 /* The Lua functions that reach into a compiled file: launch, set_symbol and constant. */
 #include "engine/grade/lua/launch.h"
 #include "engine/base/error.h"
-#include "engine/grade/lua/arguments.h"
+#include "engine/grade/lua/launch_arguments.h"
+#include "engine/grade/lua/tensor_map.h"
 #include "engine/grade/trial/device_array.h"
 #include "engine/grade/trial/subject.h"
 
@@ -144,7 +145,7 @@ static int launch_kernel(lua_State *lua)
     launch.cooperative = script_flag(lua, 1, "cooperative");
     bool is_learners = !file && !trial->in_baseline;
     guint known_arrays = trial->device_arrays->len;
-    launch.parameters = arguments_push_packed(lua, 1, signature, launch.kernel, is_learners);
+    launch.parameters = launch_push_parameters(lua, signature, launch.kernel, is_learners);
     launch.parameter_bytes = kernel_parameter_bytes(launch.kernel);
 
     bool is_repeated = !file || trial_times_helpers(trial);
@@ -226,7 +227,7 @@ void launch_add_functions(lua_State *lua)
 {
     static const luaL_Reg functions[] = {
         {"launch", launch_kernel},
-        {"tensor_map", arguments_make_tensor_map},
+        {"tensor_map", tensor_map_make},
         {"set_symbol", set_symbol},
         {"constant", get_constant},
         {0},

@@ -3,6 +3,7 @@
 #include "engine/base/numbers.h"
 #include "engine/report/figures.h"
 
+#include <float.h>
 #include <math.h>
 
 static double allowance(Tolerance tolerance, double want)
@@ -16,9 +17,19 @@ static bool is_close(double got, double want, Tolerance tolerance)
     return got == want || (isfinite(want) && fabs(got - want) <= allowance(tolerance, want));
 }
 
-static double wanted_at(const Expectation *expectation, size_t index)
+static Exact wanted_at(const Expectation *expectation, size_t index)
 {
-    return array_get(expectation->want, array_size(expectation->want) == 1 ? 0 : index);
+    return array_value(expectation->want, array_size(expectation->want) == 1 ? 0 : index);
+}
+
+/* `got` and `want` are the two elements at `index`, as doubles, which may have rounded them. */
+static inline bool is_right(const Expectation *expectation, size_t index, double got, double want)
+{
+    if (fabs(want) < LARGEST_EXACT_DOUBLE || element_is_float(expectation->got->type) ||
+        element_is_float(expectation->want->type))
+        return is_close(got, want, expectation->tolerance);
+    Exact gap = array_value(expectation->got, index) - wanted_at(expectation, index);
+    return fabsl(gap) <= allowance(expectation->tolerance, want);
 }
 
 static size_t load_pair(const Expectation *expectation, size_t first, double *got, double *want)
@@ -26,7 +37,7 @@ static size_t load_pair(const Expectation *expectation, size_t first, double *go
     size_t count = array_load(expectation->got, first, got);
     if (array_size(expectation->want) > 1)
         return array_load(expectation->want, first, want);
-    double only = wanted_at(expectation, 0);
+    double only = (double)wanted_at(expectation, 0);
     for (size_t i = 0; i < count; i++)
         want[i] = only;
     return count;
@@ -44,7 +55,7 @@ Comparison compare(const Expectation *expectation)
     for (size_t first = 0; first < array_size(expectation->got); first += ARRAY_CHUNK) {
         for (size_t i = 0, count = load_pair(expectation, first, got, want); i < count; i++) {
             result.zero_would_fail += !is_close(0, want[i], expectation->tolerance);
-            if (is_close(got[i], want[i], expectation->tolerance))
+            if (is_right(expectation, first + i, got[i], want[i]))
                 continue;
             result.want_has_nan |= isnan(want[i]);
             bool unwritten = is_unwritten(expectation, first + i);
@@ -64,23 +75,31 @@ static int digits_needed(double got, double want)
     return gap > 0 && gap < 1e-4 ? (int)fmin(17, 2 - floor(log10(gap))) : 6;
 }
 
-char *compare_describe(const Expectation *expectation, const Comparison *comparison)
+static char *describe_first(const Expectation *expectation, const Comparison *comparison)
 {
     const Array *array = expectation->got;
-    size_t size = array_size(array);
-    double got = array_get(array, comparison->first),
-           want = wanted_at(expectation, comparison->first);
-    int digits = element_is_float(array->type) ? digits_needed(got, want) : 17;
+    Exact got = array_value(array, comparison->first),
+          want = wanted_at(expectation, comparison->first);
+    int digits =
+        element_is_float(array->type) ? digits_needed((double)got, (double)want) : DBL_DECIMAL_DIG;
+    ElementType want_type = element_is_float(array->type) ? array->type : expectation->want->type;
+    ElementText found = element_text(array->type, got, digits),
+                expected = element_text(want_type, want, digits);
+    double tolerance = allowance(expectation->tolerance, (double)want);
     g_autofree char *name = array_element_name(array, comparison->first);
-    GString *text = g_string_new(name);
-    if (comparison->unwritten == comparison->wrong) {
-        g_string_append_printf(text, " was never written; expected %.*g.", digits, want);
-    } else {
-        double tolerance = allowance(expectation->tolerance, want);
-        g_string_append_printf(text, " is %.*g; expected %.*g", digits, isnan(got) ? NAN : got,
-                               digits, want);
-        g_string_append_printf(text, tolerance > 0 ? " within %.2g." : " exactly.", tolerance);
-    }
+    if (comparison->unwritten == comparison->wrong)
+        return g_strdup_printf("%s was never written; expected %s.", name, expected.text);
+    if (tolerance > 0)
+        return g_strdup_printf("%s is %s; expected %s within %.2g.", name, found.text,
+                               expected.text, tolerance);
+    return g_strdup_printf("%s is %s; expected %s exactly.", name, found.text, expected.text);
+}
+
+char *compare_describe(const Expectation *expectation, const Comparison *comparison)
+{
+    size_t size = array_size(expectation->got);
+    g_autofree char *first = describe_first(expectation, comparison);
+    GString *text = g_string_new(first);
     uint64_t written_wrong = comparison->wrong - comparison->unwritten;
     if (size > 1 && written_wrong > 0)
         g_string_append_printf(text, " Wrong: %s of %s elements.",
@@ -124,7 +143,7 @@ WrongMap *compare_map(const Expectation *expectation, const Comparison *comparis
         for (size_t i = 0, count = load_pair(expectation, first, got, want); i < count; i++) {
             size_t row = (first + i) / shape.cols, col = (first + i) % shape.cols;
             seen[row / map.cell_rows * width + col / map.cell_columns] |=
-                is_close(got[i], want[i], expectation->tolerance) ? SEEN_RIGHT
+                is_right(expectation, first + i, got[i], want[i]) ? SEEN_RIGHT
                 : is_unwritten(expectation, first + i)            ? SEEN_UNWRITTEN
                                                                   : SEEN_WRONG;
         }

@@ -107,11 +107,12 @@ void trial_require_unchanged(lua_State *lua, const Array *input, const void *aft
     size_t bytes = element_bytes(input->type), index = 0;
     while (memcmp(array_at(input, index), (const char *)after + index * bytes, bytes) == 0)
         index++;
-    double now;
-    element_load(input->type, (const char *)after + index * bytes, &now, 1);
-    trial_fail(lua, "input-changed", "%s is an input, but was changed from %g to %g.",
-               script_push_owned(lua, array_element_name(input, index)), array_get(input, index),
-               now);
+    enum { DIGITS = 6 };
+    Exact now = element_value(input->type, (const char *)after + index * bytes);
+    trial_fail(lua, "input-changed", "%s is an input, but was changed from %s to %s.",
+               script_push_owned(lua, array_element_name(input, index)),
+               element_text(input->type, array_value(input, index), DIGITS).text,
+               element_text(input->type, now, DIGITS).text);
 }
 
 void trial_push_record(lua_State *lua)
