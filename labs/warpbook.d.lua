@@ -182,6 +182,7 @@
 ---@class Call
 ---@field args? (Array|Array[]|number|boolean)[]
 ---@field name? string the function, when the lab declares several
+---@field file? string a trusted file of the lab's folder, in place of the learner's
 ---@field interconnect? "pcie"|"mesh"|"nvswitch"
 ---@field scale? number model times for a problem this many times as large
 ---@field needs? "kernels"|"copies"|"nothing" what the answer must depend on

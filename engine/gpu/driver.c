@@ -2,9 +2,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/numbers.h"
-
-#include <stdlib.h>
-#include <string.h>
+#include "engine/hardware/card.h"
 
 Driver driver;
 
@@ -36,22 +34,6 @@ static int attribute_of(int gpu, int attribute)
     return value;
 }
 
-/* Compute capability decides first, then the name, then the number of SMs. */
-static const GpuModel *nearest_model(const char *name, int capability, int sms)
-{
-    const GpuModel *nearest = NULL;
-    int least = G_MAXINT;
-    for (const GpuModel *model = gpu_models; model < gpu_models + gpu_model_count; model++) {
-        int distance = abs(model->capability - capability) * 10000 +
-                       (strstr(name, model->name) ? 0 : 1000) + abs(model->sms - sms);
-        if (distance < least) {
-            least = distance;
-            nearest = model;
-        }
-    }
-    return nearest;
-}
-
 GpuModel driver_read_model(int gpu, char *name, int name_bytes)
 {
     size_t memory_bytes = 0;
@@ -61,10 +43,7 @@ GpuModel driver_read_model(int gpu, char *name, int name_bytes)
     int capability = 10 * attribute_of(gpu, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
                      attribute_of(gpu, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
 
-    GpuModel model = *nearest_model(name, capability, sms);
-    model.name = name;
-    model.capability = capability;
-    model.sms = sms;
+    GpuModel model = {.name = name, .capability = capability, .sms = sms};
     model.threads_per_sm = attribute_of(gpu, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR);
     model.blocks_per_sm = attribute_of(gpu, CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR);
     model.shared_kb_per_sm =
@@ -78,5 +57,5 @@ GpuModel driver_read_model(int gpu, char *name, int name_bytes)
         2e-6 * attribute_of(gpu, CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE) * model.memory_bus_bits / 8;
     model.l2_mb = (int)divide_up(attribute_of(gpu, CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE), 1 << 20);
     model.memory_gb = (int)divide_up(memory_bytes, 1 << 30);
-    return model;
+    return card_model(&model);
 }

@@ -18,8 +18,7 @@ typedef struct {
 #define GPU_DEFAULT_SECONDS 5.0
 #define GPU_DEFAULT_OUTPUT_LIMIT ((size_t)1 << 20)
 
-/* `options` may be NULL. The Device's model has the real GPU's name and limits; its id and its peak
- * rates are those of the nearest model in the table. */
+/* `options` may be NULL. The Device's model is the real card's, as card_model derives it. */
 Device *gpu_open(const GpuOptions *options, GError **error);
 
 /* Looks for GPUs without starting CUDA in this process, so the caller may still fork. The error

@@ -1,12 +1,11 @@
 /* Runs work, and times it against a baseline. The two take turns, so that a change of clock speed
  * or a busy neighbour slows both alike, and sampling goes on until their ratio has settled. */
 #include "engine/base/error.h"
-#include "engine/base/order.h"
+#include "engine/base/median.h"
 #include "engine/device/launch.h"
 #include "engine/gpu/internal.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 enum { FEWEST_SAMPLES = 3, USUAL_SAMPLES = 20, MOST_SAMPLES = 1000 };
 
@@ -139,18 +138,6 @@ bool gpu_run(Device *device, const GpuWork *work, double *seconds, Findings *fin
     if (seconds)
         *seconds = g_timer_elapsed(timer, NULL);
     return conclude(&runner, findings, error);
-}
-
-/* Sorts `samples`. The noise is the median's standard error, relative to it, estimated from the
- * quartiles so that a few interrupted samples do not count. */
-static double median_of(double *samples, int count, double *noise)
-{
-    const double error_per_quartile_range = 1.253 / 1.349; /* for a normal distribution */
-    qsort(samples, count, sizeof *samples, compare_doubles);
-    double median = (samples[(count - 1) / 2] + samples[count / 2]) / 2;
-    double range = samples[count * 3 / 4] - samples[count / 4];
-    *noise = median > 0 ? error_per_quartile_range * range / sqrt(count) / median : 0;
-    return median;
 }
 
 static Timing summarise(double *work, double *baseline, int count)

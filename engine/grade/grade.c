@@ -107,17 +107,25 @@ static int end_worker(GradeJob *job)
 
 static void explain_death(GradeJob *job, int status, GError **error)
 {
-    g_autofree char *path = g_build_filename(job->scratch, WORKER_LOG, NULL), *log = NULL;
-    g_file_get_contents(path, &log, NULL, NULL);
-    if (WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM)
+    const char *stage = job->progress.stage;
+    if (WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM) {
         error_set(error, ERROR_UNAVAILABLE, "the check made no progress for %u s, at \"%s\"",
-                  job->time_limit, job->progress.stage);
+                  job->time_limit, stage);
+        return;
+    }
+    g_autoptr(GString) message = g_string_new(NULL);
+    if (WIFSIGNALED(status))
+        g_string_printf(message,
+                        "the worker stopped at \"%s\" (%s). This is not a fault in your code.",
+                        stage, g_strsignal(WTERMSIG(status)));
     else
-        error_set(error, ERROR_UNAVAILABLE,
-                  "the worker stopped at \"%s\" (%s). This is not a fault in your code.%s%.2000s",
-                  job->progress.stage,
-                  WIFSIGNALED(status) ? g_strsignal(WTERMSIG(status)) : "it exited",
-                  log && *log ? "\n" : "", log ? log : "");
+        g_string_printf(
+            message, "the worker stopped at \"%s\" (it exited). This is not a fault in your code.",
+            stage);
+    g_autofree char *path = g_build_filename(job->scratch, WORKER_LOG, NULL), *log = NULL;
+    if (g_file_get_contents(path, &log, NULL, NULL) && *log)
+        g_string_append_printf(message, "\n%.2000s", log);
+    error_set(error, ERROR_UNAVAILABLE, "%s", message->str);
 }
 
 static void conclude(GradeJob *job)

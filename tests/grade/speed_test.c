@@ -18,13 +18,19 @@
 #define RIGHT KERNEL("y[i] = 2 * x[i];")
 #define SLOW KERNEL("if (big) dawdle(); y[i] = 2 * x[i];")
 
-static void ends(const char *script, const char *source, Status status, const char *words)
+static void ends_beside(const char *slow, const char *script, const char *source, Status status,
+                        const char *words)
 {
     g_autoptr(Report) report = grade_texts(script, source, (GradeRequest){.device = "gpu"},
-                                           (const char *[]){"slow.cu", SLOW, NULL});
+                                           (const char *[]){"slow.cu", slow, NULL});
     g_autofree char *text = report_as_text(report);
     assert_contains(text, words);
     assert_int_equal(report->status, status);
+}
+
+static void ends(const char *script, const char *source, Status status, const char *words)
+{
+    ends_beside(SLOW, script, source, status, words);
 }
 
 TEST(speed_is_judged_against_each_kind_of_baseline)
@@ -103,6 +109,29 @@ TEST(cublas_is_a_reference_and_a_baseline)
         STATUS_PASSED, "TFLOP/s");
 }
 
+TEST(a_program_is_timed_against_each_kind_of_baseline)
+{
+#define PROGRAM(body) \
+    KERNEL(body)      \
+    "void go(const float *x, float *y, int n) { twice<<<(n + 255) / 256, 256>>>(x, y, n); }\n"
+#define PROGRAM_LAB(speed)                                                                     \
+    "return lab { program = 'go(const float *x, float *y, int n)', cases = { { n = 100 } },\n" \
+    "run = function(case) local x, y = random('f32', case.n), output('f32', case.n)\n"         \
+    "call { args = { on_device(x), on_device(y), case.n } }\n"                                 \
+    "expect(y, x * 2) end, speed = { { name = 's', case = { n = 1 << 22 }, " speed " } } }"
+    const char *right = PROGRAM("y[i] = 2 * x[i];"),
+               *slow = PROGRAM("if (big) dawdle(); y[i] = 2 * x[i];");
+    const char *against_file = PROGRAM_LAB("baseline = 'slow.cu', at_least = 3");
+    ends_beside(slow, against_file, right, STATUS_PASSED, "times the speed of slow.cu");
+    ends_beside(slow, against_file, slow, STATUS_FAILED, "at least 3 times needed");
+    ends_beside(slow, PROGRAM_LAB("baseline = 'copy', at_least = 0.2"), right, STATUS_PASSED,
+                "the speed of a device copy");
+    ends_beside(slow,
+                PROGRAM_LAB("at_least = 0.1, baseline = function(case, run) gemm { a = "
+                            "filled('f32', 1, 2), b = run.args.x, c = run.args.y } end"),
+                right, STATUS_PASSED, "the speed of the baseline");
+}
+
 int main(void)
 {
     GpuSurvey survey;
@@ -116,6 +145,7 @@ int main(void)
         cmocka_unit_test(the_simulator_still_judges),
         cmocka_unit_test(a_fault_in_a_budgets_own_case_keeps_a_file_from_the_gpu),
         cmocka_unit_test(cublas_is_a_reference_and_a_baseline),
+        cmocka_unit_test(a_program_is_timed_against_each_kind_of_baseline),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

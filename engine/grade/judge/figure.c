@@ -42,8 +42,9 @@ typedef struct {
     bool is_time;
 } Wording;
 
-static Spelt spell(double value, Wording wording)
+static Spelt spell(Exact exact, Wording wording)
 {
+    double value = (double)exact;
     if (wording.is_time)
         return spell_seconds(value);
     Spelt spelt = spell_number(g_str_equal(wording.sign, "%") ? 100 * value : value);
@@ -51,28 +52,32 @@ static Spelt spell(double value, Wording wording)
     return spelt;
 }
 
-/* "8× the fewest sectors (counted); at most 1.1× allowed" */
-static char *describe(const Check *result, Wording wording, double least, double most)
+static char *describe_amount(Exact value, Wording wording, Limits limits, bool failed)
 {
-    Spelt value = spell(result->value, wording), low = spell(least, wording),
-          high = spell(most, wording);
-    bool looks_met = g_str_equal(value.text, low.text) || g_str_equal(value.text, high.text);
-    GString *text = g_string_new(NULL);
-    if (looks_met && result->status == STATUS_FAILED)
-        g_string_append(text, result->value > most ? "just over " : "just under ");
-    g_string_append(text, value.text);
-    if (!wording.is_time && *wording.unit)
-        g_string_append_printf(text, " %s", wording.unit);
-    g_string_append_printf(text, " (%s); ", figure_kind_name(result->figure));
-    if (isnan(least))
-        g_string_append_printf(text, "at most %s allowed", high.text);
-    else if (isnan(most))
-        g_string_append_printf(text, "at least %s needed", low.text);
-    else if (least == most)
-        g_string_append_printf(text, "exactly %s needed", low.text);
-    else
-        g_string_append_printf(text, "from %s to %s needed", low.text, high.text);
-    return g_string_free(text, FALSE);
+    Spelt spelt = spell(value, wording);
+    bool has_unit = !wording.is_time && *wording.unit;
+    g_autofree char *amount = g_strjoin(" ", spelt.text, has_unit ? wording.unit : NULL, NULL);
+    bool looks_met = g_str_equal(spelt.text, spell(limits.least, wording).text) ||
+                     g_str_equal(spelt.text, spell(limits.most, wording).text);
+    if (looks_met && failed)
+        return g_strdup_printf(value > limits.most ? "just over %s" : "just under %s", amount);
+    return g_steal_pointer(&amount);
+}
+
+/* "8× the fewest sectors (counted); at most 1.1× allowed" */
+static char *describe(const Check *result, Exact value, Wording wording, Limits limits)
+{
+    g_autofree char *amount =
+        describe_amount(value, wording, limits, result->status == STATUS_FAILED);
+    const char *kind = figure_kind_name(result->figure);
+    Spelt low = spell(limits.least, wording), high = spell(limits.most, wording);
+    if (isnan(limits.least))
+        return g_strdup_printf("%s (%s); at most %s allowed", amount, kind, high.text);
+    if (isnan(limits.most))
+        return g_strdup_printf("%s (%s); at least %s needed", amount, kind, low.text);
+    if (limits.least == limits.most)
+        return g_strdup_printf("%s (%s); exactly %s needed", amount, kind, low.text);
+    return g_strdup_printf("%s (%s); from %s to %s needed", amount, kind, low.text, high.text);
 }
 
 static void judge_by_measure(lua_State *lua, const Judging *judging)
@@ -86,9 +91,8 @@ static void judge_by_measure(lua_State *lua, const Judging *judging)
         lua_getfield(lua, -1, name);
     }
     Exact value = judging_pop_number(lua, judging, "measure");
-    Exact least = judging_number_field(lua, judging, "at_least"),
-          most = judging_number_field(lua, judging, "at_most");
-    judging_apply_limits(lua, judging, value, least, most);
+    Limits limits = judging_read_limits(lua, judging);
+    judging_apply_limits(lua, judging, value, limits);
 
     const Figure *figure = figure_find(name);
     Wording wording = {.unit = judging_text_field(lua, judging, "unit"),
@@ -99,12 +103,14 @@ static void judge_by_measure(lua_State *lua, const Judging *judging)
     judging_push_field(lua, judging, "modelled");
     bool modelled = lua_toboolean(lua, -1) || wording.is_time || (figure && figure->is_modelled);
     Check *result = judging->result;
-    result->figure = result->kind == CHECK_SPEED ? FIGURE_MEASURED
-                     : modelled                  ? FIGURE_MODELLED
-                                                 : FIGURE_COUNTED;
+    bool measured = judging->trial->device && device_measures_time(judging->trial->device);
+    modelled |= result->kind == CHECK_SPEED;
+    result->figure = measured ? FIGURE_MEASURED : modelled ? FIGURE_MODELLED : FIGURE_COUNTED;
     if (figure && result->status == STATUS_FAILED && !result->advice)
         result->advice = g_strdup(figure->advice);
-    set_message(result, describe(result, wording, least, most));
+    set_message(result, describe(result, value, wording, limits));
+    if (limits.eased)
+        judging_note_easing(judging, spell(*judging->attainable, wording).text);
 }
 
 /* The line of the learner's file that has the most of a counter, or of a figure's waste. */

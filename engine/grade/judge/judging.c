@@ -58,14 +58,50 @@ void judging_conclude(lua_State *lua, const Judging *judging, bool passed, doubl
         result->advice = g_strdup(judging_text_field(lua, judging, "advice"));
 }
 
-void judging_apply_limits(lua_State *lua, const Judging *judging, Exact value, Exact least,
-                          Exact most)
+/* Partial credit keeps its proportions. */
+static void ease(Limits *limits, Exact *limit, Exact to)
 {
-    bool passed = (isnan(least) || value >= least) && (isnan(most) || value <= most);
-    Exact zero_at = judging_number_field(lua, judging, "zero_at"),
-          missed = value > most ? most : least;
-    bool towards_zero = (value - missed) * (zero_at - missed) > 0;
-    judging_conclude(lua, judging, passed,
-                     towards_zero ? (zero_at - value) / (zero_at - missed) : 0);
-    judging->result->value = value;
+    bool is_its_side = (limits->zero_at - *limit) * (to - *limit) > 0;
+    if (is_its_side && *limit != 0)
+        limits->zero_at *= to / *limit;
+    *limit = to;
+    limits->eased = true;
+}
+
+Limits judging_read_limits(lua_State *lua, const Judging *judging)
+{
+    const double slack = 0.1; /* for another right answer, and for noise */
+    Limits limits = {0};
+    limits.least = judging_number_field(lua, judging, "at_least");
+    limits.most = judging_number_field(lua, judging, "at_most");
+    limits.zero_at = judging_number_field(lua, judging, "zero_at");
+    if (!judging->attainable || limits.least == limits.most)
+        return limits;
+    double reached = *judging->attainable, margin = slack * fabs(reached);
+    if (reached - margin < limits.least)
+        ease(&limits, &limits.least, reached - margin);
+    if (reached + margin > limits.most)
+        ease(&limits, &limits.most, reached + margin);
+    return limits;
+}
+
+void judging_apply_limits(lua_State *lua, const Judging *judging, Exact value, Limits limits)
+{
+    bool passed = (isnan(limits.least) || value >= limits.least) &&
+                  (isnan(limits.most) || value <= limits.most);
+    Exact missed = value > limits.most ? limits.most : limits.least;
+    bool towards_zero = (value - missed) * (limits.zero_at - missed) > 0;
+    Exact fraction = towards_zero ? (limits.zero_at - value) / (limits.zero_at - missed) : 0;
+    judging_conclude(lua, judging, passed, (double)fraction);
+    judging->result->value = (double)value;
+}
+
+void judging_note_easing(const Judging *judging, const char *attainable)
+{
+    const Session *session = judging->trial->session;
+    report_add_note(session->report,
+                    "\"%s\" was written for the %s. On the %s the lab's solution reaches %s, so "
+                    "the limit follows that.",
+                    judging->spec->name, session->spec->model->name, judging->trial->model.name,
+                    attainable);
 }

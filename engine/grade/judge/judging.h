@@ -1,24 +1,33 @@
-/* Judges budgets and speed checks on a trial that gave the right answer. */
+/* What the judging of budgets and speed checks shares: the check's fields, and its limits. */
 #pragma once
 
 #include "engine/grade/trial/trial.h"
 
-/* A Judging is the `data` of the judge_ functions, which run through trial_continue. They fill in
- * `result`, where `score` is the fraction of the points earned. */
+/* The `data` of the judge_ functions, which run through trial_continue on a trial that gave the
+ * right answer. They fill in `result`, where `score` is the fraction of the points earned. */
 typedef struct {
     Trial *trial;
     const CheckSpec *spec;
     Check *result;
+    /* On a GPU that the lab was not written for, the value that its solution reached there. No
+     * limit then asks for more than that. Else NULL. */
+    const double *attainable;
 } Judging;
 
-/* A field of the check that is a number or a function(case, run); NAN when it is missing. */
-Exact judging_number_field(lua_State *lua, const Judging *judging, const char *name);
+typedef struct {
+    Exact least, most, zero_at; /* NAN when missing */
+    bool eased;                 /* to what is attainable */
+} Limits;
 
-/* Sets the status, the score and the advice, from a value and the check's limits. */
-void judging_apply_limits(lua_State *lua, const Judging *judging, Exact value, Exact least,
-                          Exact most);
+Limits judging_read_limits(lua_State *lua, const Judging *judging);
 
-/* Sets them from a verdict. `fraction` is the partial credit of a failure. */
+/* Sets the status, the score and the advice from a value. */
+void judging_apply_limits(lua_State *lua, const Judging *judging, Exact value, Limits limits);
+
+/* Tells the learner why the limits are not the lab's own. `attainable` is spelt like the value. */
+void judging_note_easing(const Judging *judging, const char *attainable);
+
+/* Sets the status, the score and the advice. `fraction` is the partial credit of a failure. */
 void judging_conclude(lua_State *lua, const Judging *judging, bool passed, double fraction);
 
 /* Pushes a field of the check, and gives its Lua type. */
@@ -27,3 +36,5 @@ int judging_push_field(lua_State *lua, const Judging *judging, const char *name)
 const char *judging_text_field(lua_State *lua, const Judging *judging, const char *name);
 /* Pops what the check's `field` gave, which must be a number. */
 Exact judging_pop_number(lua_State *lua, const Judging *judging, const char *field);
+/* A field that is a number or a function(case, run); NAN when it is missing. */
+Exact judging_number_field(lua_State *lua, const Judging *judging, const char *name);

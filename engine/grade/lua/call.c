@@ -1,39 +1,25 @@
 /* The Lua function `call`. */
 #include "engine/grade/lua/call.h"
-#include "engine/grade/lua/call_arguments.h"
 #include "engine/grade/lua/call_figures.h"
+#include "engine/grade/lua/call_run.h"
 #include "engine/grade/trial/subject_program.h"
 
 #include "engine/base/error.h"
-#include "engine/base/scratch.h"
 
 #include <string.h>
 
-#define RESULT_METATABLE "host result"
-
 /* So few elements may rightly need no kernel. */
-enum { FEW_ELEMENTS = 32, MAX_CALLS = 40000, MAX_SCALE = 1 << 30, SHOWN_ERROR_BYTES = 300 };
+enum { FEW_ELEMENTS = 32, MAX_SCALE = 1 << 30 };
 
 static const Field call_fields[] = {
-    {"args", IS_TABLE},   {"name", IS_STRING},  {"interconnect", IS_STRING},
-    {"scale", IS_NUMBER}, {"needs", IS_STRING}, {0},
+    {"args", IS_TABLE},
+    {"name", IS_STRING},
+    {"interconnect", IS_STRING},
+    {"scale", IS_NUMBER},
+    {"needs", IS_STRING},
+    {"file", IS_STRING},
+    {0},
 };
-
-static int clear_result(lua_State *lua)
-{
-    host_result_clear(lua_touserdata(lua, 1));
-    return 0;
-}
-
-static HostResult *push_result(lua_State *lua)
-{
-    HostResult *result = memset(lua_newuserdatauv(lua, sizeof *result, 0), 0, sizeof *result);
-    luaL_newmetatable(lua, RESULT_METATABLE);
-    lua_pushcfunction(lua, clear_result);
-    lua_setfield(lua, -2, "__gc");
-    lua_setmetatable(lua, -2);
-    return result;
-}
 
 static bool keep_going(void *session)
 {
@@ -43,34 +29,6 @@ static bool keep_going(void *session)
         session_progress(session, NULL);
     }
     return true;
-}
-
-static bool run_confined(HostRequest request, HostResult *result, GError **error)
-{
-    /* At a GPU's sizes the host code has more to do, too. */
-    uint64_t allowance = device_measures_time(request.device) ? 6 : 1;
-    g_autoptr(Scratch) scratch = scratch_new(error);
-    request.memory_limit = allowance << 30;
-    request.call_limit = MAX_CALLS;
-    request.silence_seconds = request.idle == IDLE_NOTHING ? 10.0 * (double)allowance : 5;
-    request.child = (ConfineRequest){.argv = (const char *[]){request.program->executable, NULL},
-                                     .scratch = scratch,
-                                     .limits = {.seconds = 300,
-                                                .cpu_seconds = 5.0 * (double)allowance,
-                                                .memory_bytes = 2 * allowance << 30,
-                                                .tasks = 256,
-                                                .output_bytes = 1 << 18,
-                                                .file_bytes = 16 << 20}};
-    return scratch && host_run(&request, result, error);
-}
-
-static HostResult *push_run(lua_State *lua, const HostRequest *request)
-{
-    HostResult *result = push_result(lua);
-    GError *error = NULL;
-    if (!run_confined(*request, result, &error))
-        trial_abort(lua, error);
-    return result;
 }
 
 static HostIdle read_needs(lua_State *lua)
@@ -127,19 +85,6 @@ static void take_results(Trial *trial, HostResult *result)
     trial->timeline = g_steal_pointer(&result->timeline);
 }
 
-static void require_return(lua_State *lua, const Signature *signature, const HostResult *result)
-{
-    trial_stop_on_findings(lua);
-    if (result->returned)
-        return;
-    size_t length = strlen(result->end.err);
-    const char *last_words =
-        script_push_owned(lua, g_strstrip(g_utf8_make_valid(
-                                   result->end.err + length - MIN(length, SHOWN_ERROR_BYTES), -1)));
-    trial_fail(lua, "exited", "The program %s before %s returned.%s%s", result->end.reason,
-               signature->name, *last_words ? " It said: " : "", last_words);
-}
-
 /* Runs the program again on a device that only pretends, and compares the outputs. */
 static bool answer_ignores_device(lua_State *lua, HostRequest request, const CallArguments *given)
 {
@@ -156,7 +101,7 @@ static bool answer_ignores_device(lua_State *lua, HostRequest request, const Cal
     }
     entry.buffers = buffers;
     request.entry = &entry;
-    if (!answered || elements <= FEW_ELEMENTS || !push_run(lua, &request)->returned)
+    if (!answered || elements <= FEW_ELEMENTS || !call_push_run(lua, &request)->returned)
         return false;
     for (int i = 0; i < entry.buffer_count; i++)
         if (given->arrays[i]->role != ROLE_SCRATCH &&
@@ -165,17 +110,45 @@ static bool answer_ignores_device(lua_State *lua, HostRequest request, const Cal
     return true;
 }
 
-static void take_outputs(lua_State *lua, const CallArguments *given, Spoil spoil)
+static bool computed_on_device(const Timeline *timeline)
 {
-    for (int i = 0; i < given->entry.buffer_count; i++) {
-        Array *array = given->arrays[i];
-        if (array->role == ROLE_INPUT)
-            trial_require_unchanged(lua, array, given->buffers[i].after);
-        else if (spoil == SPOIL_ZERO_OUTPUTS)
-            memset(array->data, 0, array_bytes(array));
-        else if (spoil == SPOIL_NONE)
-            memcpy(array->data, given->buffers[i].after, array_bytes(array));
+    for (guint i = 0; i < timeline->activities->len; i++) {
+        ActivityKind kind = g_array_index(timeline->activities, Activity, i).kind;
+        if (kind == ACTIVITY_KERNEL || kind == ACTIVITY_LIBRARY)
+            return true;
     }
+    return false;
+}
+
+static void finish_learners(lua_State *lua, const Signature *signature, HostRequest request,
+                            const CallArguments *given, HostResult *result)
+{
+    Trial *trial = trial_current(lua, "call");
+    trial_push_record(lua);
+    call_set_figures(lua, result);
+    take_results(trial, result);
+    call_require_return(lua, signature, result);
+
+    /* On a real GPU a second run could find the first one's answer still in memory. */
+    request.idle = read_needs(lua);
+    if (request.idle != IDLE_NOTHING && !device_measures_time(trial->device))
+        trial->ignores_device |= answer_ignores_device(lua, request, given);
+    else if (request.idle == IDLE_KERNELS && trial->timed)
+        trial->ignores_device |= !computed_on_device(trial->timeline);
+    /* What was expected so far may no longer hold once all the calls have been repeated. */
+    g_array_set_size(trial->expectations, 0);
+}
+
+static void require_trusted_return(lua_State *lua, const char *file, const HostResult *result)
+{
+    for (guint i = 0; i < result->findings->len; i++) {
+        const Finding *finding = result->findings->pdata[i];
+        if (finding->severity == SEVERITY_ERROR)
+            script_error(lua, NULL, "the lab's own %s fails at line %d: %s", file, finding->line,
+                         finding->message);
+    }
+    if (!result->returned)
+        script_error(lua, NULL, "the lab's own %s ends before its function returns", file);
 }
 
 static int call(lua_State *lua)
@@ -183,31 +156,31 @@ static int call(lua_State *lua)
     Trial *trial = trial_current(lua, "call");
     script_pause_clock(lua);
     script_check_fields(lua, 1, "a call", call_fields);
-    if (!trial->session->spec->is_program || trial->timed)
-        script_error(lua, NULL, "call needs a lab with \"program\", and checks with no baseline");
+    if (!trial->session->spec->is_program)
+        script_error(lua, NULL, "call needs a lab with \"program\"");
     const Signature *signature =
         spec_find_signature(lua, trial->session->spec, script_string(lua, 1, "name", NULL));
-    HostIdle needs = read_needs(lua);
+    const char *file = script_string(lua, 1, "file", NULL);
+    const char *trusted = file ?: trial->subject;
+    bool is_learners = !file && !trial->in_baseline;
+    read_needs(lua); /* to refuse a misspelt one before anything runs */
     HostRequest request = read_request(lua, trial);
-    CallArguments *given = call_push_arguments(lua, signature, true);
+    CallArguments *given = call_push_arguments(lua, signature, is_learners);
     request.entry = &given->entry;
-    request.program = subject_program(lua, signature);
+    request.program = subject_program(lua, signature, file);
+    if (trial->timed && (!file || trial_times_helpers(trial)))
+        call_record(lua, signature, &request, given);
 
-    HostResult *result = push_run(lua, &request);
-    trial_push_record(lua);
-    call_set_figures(lua, result);
+    HostResult *result = call_push_run(lua, &request);
     lua_newtable(lua);
     call_set_figures(lua, result);
     script_make_strict(lua, -1, "figure");
     int figures = lua_gettop(lua);
-    take_results(trial, result);
-    require_return(lua, signature, result);
-
-    request.idle = needs;
-    if (needs != IDLE_NOTHING && !device_measures_time(trial->device) &&
-        answer_ignores_device(lua, request, given))
-        trial->ignores_device = true;
-    take_outputs(lua, given, trial->session->request->spoil);
+    if (is_learners)
+        finish_learners(lua, signature, request, given, result);
+    else
+        require_trusted_return(lua, trusted ?: "baseline", result);
+    call_take_outputs(lua, given, is_learners ? trial->session->request->spoil : SPOIL_NONE);
     lua_pushvalue(lua, figures);
     return 1;
 }

@@ -109,7 +109,7 @@ static void run_learner(lua_State *lua, Trial *trial, const Launch *launch)
         .findings = trial->findings, .profile = profile, .output = trial->output};
     DeviceStatus status = trial->device->launch(trial->device, launch, results);
     trial_stop_on_findings(lua);
-    trial_require(lua, status, "launch the kernel");
+    trial_require(lua, status, "The kernel could not be launched.");
 
     for (guint i = 0; spoil == SPOIL_ZERO_OUTPUTS && i < trial->device_arrays->len; i++) {
         DeviceArray bound = g_array_index(trial->device_arrays, DeviceArray, i);
@@ -184,7 +184,7 @@ static int set_symbol(lua_State *lua)
                        NULL);
     trial_require(lua,
                   trial->device->write(trial->device, address, array->data, array_bytes(array)),
-                  "set a variable");
+                  "A variable could not be set.");
     return 0;
 }
 

@@ -17,7 +17,8 @@ static int device_copy(lua_State *lua)
     GpuStep step = {.kind = STEP_COPY, .bytes = array_bytes(from)};
     step.to = device_array_bind(lua, 1, NULL);
     step.from = device_array_bind(lua, 2, NULL);
-    trial_require(lua, trial->device->copy(trial->device, step.to, step.from, step.bytes), "copy");
+    trial_require(lua, trial->device->copy(trial->device, step.to, step.from, step.bytes),
+                  "An array could not be copied.");
     note_step(trial, &step);
     device_array_collect_all(lua);
     return 0;
@@ -109,7 +110,7 @@ static DevicePtr upload_as_floats(lua_State *lua, Device *device, const Array *a
     const Array *floats = array_push_converted(lua, array, ELEMENT_F32);
     DevicePtr address = trial_allocate(lua, &(AllocationRequest){.bytes = array_bytes(floats)});
     trial_require(lua, device->write(device, address, floats->data, array_bytes(floats)),
-                  "receive a matrix");
+                  "A matrix could not be sent.");
     lua_pop(lua, 1);
     return address;
 }
@@ -132,7 +133,7 @@ static int multiply_on_gpu(lua_State *lua)
     step.gemm.c = trial_allocate(lua, &(AllocationRequest){.bytes = array_bytes(c)});
     run_product(lua, trial, &step);
     trial_require(lua, device->read(device, c->data, step.gemm.c, array_bytes(c)),
-                  "return a matrix");
+                  "A matrix could not be fetched.");
     return 1;
 }
 

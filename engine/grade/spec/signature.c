@@ -160,15 +160,20 @@ static bool is_compatible(const Parameter *wanted, const KernelParameter *declar
 char *signature_mismatch(const Signature *wanted, const KernelInfo *kernel)
 {
     if (kernel->parameter_count != wanted->count)
-        return g_strdup_printf("%s has %d parameter%s, but the lab passes %d.", kernel->name,
-                               kernel->parameter_count, kernel->parameter_count == 1 ? "" : "s",
-                               wanted->count);
+        return g_strdup_printf(kernel->parameter_count == 1
+                                   ? "%s has %d parameter, but the lab passes %d."
+                                   : "%s has %d parameters, but the lab passes %d.",
+                               kernel->name, kernel->parameter_count, wanted->count);
     for (int i = 0; i < wanted->count; i++) {
         const KernelParameter *declared = &kernel->parameters[i];
-        if (!is_compatible(&wanted->parameters[i], declared))
-            return g_strdup_printf(
-                "Parameter %d of %s is %s, but the lab passes %s.", i + 1, kernel->name,
-                declared->type ? declared->type : "of another size", wanted->parameters[i].type);
+        const char *passed = wanted->parameters[i].type;
+        if (is_compatible(&wanted->parameters[i], declared))
+            continue;
+        if (declared->type)
+            return g_strdup_printf("Parameter %d of %s is %s, but the lab passes %s.", i + 1,
+                                   kernel->name, declared->type, passed);
+        return g_strdup_printf("Parameter %d of %s is of another size, but the lab passes %s.",
+                               i + 1, kernel->name, passed);
     }
     return NULL;
 }

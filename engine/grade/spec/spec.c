@@ -107,12 +107,15 @@ static void check_way_of_judging(lua_State *lua, const char *name, bool is_speed
     bool baseline = script_has(lua, -1, "baseline"), check = script_has(lua, -1, "check");
     bool at_least = script_has(lua, -1, "at_least"), at_most = script_has(lua, -1, "at_most");
     if (baseline + check + script_has(lua, -1, "measure") != 1)
-        script_error(lua, name, "\"%s\" needs one of %smeasure and check", name,
-                     is_speed ? "baseline, " : "");
+        script_error(lua, name,
+                     is_speed ? "\"%s\" needs one of baseline, measure and check"
+                              : "\"%s\" needs one of measure and check",
+                     name);
     if (check && (at_least || at_most))
         script_error(lua, name, "\"%s\" has a check function, so it takes no limits", name);
     if (baseline ? !at_least : !check && !at_least && !at_most)
-        script_error(lua, name, "\"%s\" needs at_least%s", name, baseline ? "" : " or at_most");
+        script_error(lua, name,
+                     baseline ? "\"%s\" needs at_least" : "\"%s\" needs at_least or at_most", name);
     const char *kind = script_string(lua, -1, "baseline", "copy");
     if (!g_str_equal(kind, "copy") && !g_str_has_suffix(kind, ".cu"))
         script_error(lua, kind, "a baseline is \"copy\", a .cu file or a function, not \"%s\"",

@@ -98,12 +98,15 @@ static Program *compile(CompileRequest request, const GPtrArray *constants, Find
     if (is_final)
         return program;
     g_autoptr(Program) plain = compile_kernels(&request, findings, error);
+    const char *first = ((ConstantSpec *)constants->pdata[0])->name;
     if (plain)
-        error_set(error, ERROR_LEARNER,
-                  "%s%s must be a whole number known when compiling, as in: constexpr int %s = 32;",
-                  ((ConstantSpec *)constants->pdata[0])->name,
-                  constants->len > 1 ? ", and each of the lab's other constants," : "",
-                  ((ConstantSpec *)constants->pdata[0])->name);
+        error_set(
+            error, ERROR_LEARNER,
+            constants->len > 1
+                ? "%s, and each of the lab's other constants, must be a whole number known when "
+                  "compiling, as in: constexpr int %s = 32;"
+                : "%s must be a whole number known when compiling, as in: constexpr int %s = 32;",
+            first, first);
     return NULL;
 }
 

@@ -7,7 +7,8 @@ void device_array_preserve(lua_State *lua, DevicePtr address, size_t bytes)
         return;
     GpuStep step = {.kind = STEP_COPY, .to = address, .bytes = bytes};
     step.from = trial_allocate(lua, &(AllocationRequest){.bytes = bytes});
-    trial_require(lua, trial->device->copy(trial->device, step.from, address, bytes), "copy");
+    trial_require(lua, trial->device->copy(trial->device, step.from, address, bytes),
+                  "An array could not be copied.");
     g_array_append_val(trial->resets, step);
 }
 
@@ -26,7 +27,7 @@ static void upload(lua_State *lua, Trial *trial, DeviceArray bound)
     Array *array = bound.array;
     trial_require(
         lua, trial->device->write(trial->device, bound.address, array->data, array_bytes(array)),
-        "receive the inputs");
+        "The inputs could not be sent.");
     array->changed = false;
 }
 
@@ -90,7 +91,7 @@ void device_array_collect_all(lua_State *lua)
         void *to = is_input ? lua_newuserdatauv(lua, array_bytes(array), 0) : array->data;
         trial_require(lua,
                       trial->device->read(trial->device, to, bound.address, array_bytes(array)),
-                      "return the outputs");
+                      "The outputs could not be fetched.");
         if (is_input)
             trial_require_unchanged(lua, array, to);
         lua_settop(lua, top);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/course/course.h"
+#include "engine/device/device.h"
 
 #include <stdint.h>
 
@@ -22,6 +23,7 @@ typedef struct {
     bool show_hidden;      /* report hidden cases in full, for an instructor */
     const char *gpu_turns; /* a folder; jobs that share it use each GPU one at a time */
     Spoil spoil;
+    Device *gpu; /* stands in for the machine's own, which is then not looked for */
 } GradeRequest;
 
 typedef struct {

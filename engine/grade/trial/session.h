@@ -20,7 +20,7 @@ typedef struct {
     bool full_size; /* cases have a GPU's sizes, so scripts get more memory and time */
 
     GHashTable *builds;   /* "file:capability" to Build */
-    GHashTable *programs; /* "function-capability" to HostProgram */
+    GHashTable *programs; /* "file:function:capability" to HostProgram */
     const char *scratch;  /* a folder for this session alone, deleted when the worker ends */
     Trial *trial;         /* the one that is running, or NULL */
 

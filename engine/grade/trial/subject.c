@@ -3,18 +3,24 @@
 #include "engine/base/error.h"
 #include "engine/base/text.h"
 
+bool subject_read(const Trial *trial, const char *file, char **path, char **text, GError **error)
+{
+    const GradeRequest *request = trial->session->request;
+    *path = file ? lab_file(request->lab, file) : g_strdup(request->file);
+    *text = file ? text_read(*path, error) : g_strdup(request->source);
+    return *text != NULL;
+}
+
 static Build *compile_file(Trial *trial, const char *file, GError **error)
 {
-    const GradeRequest *grading = trial->session->request;
-    const GPtrArray *constants = trial->session->spec->constants;
-    g_autofree char *path = file ? lab_file(grading->lab, file) : g_strdup(grading->file);
-    g_autofree char *text = file ? text_read(path, error) : g_strdup(grading->source);
-    if (!text)
+    g_autofree char *path = NULL, *text = NULL;
+    if (!subject_read(trial, file, &path, &text, error))
         return NULL;
     g_autoptr(Findings) ignored = findings_new();
     CompileRequest request = {
         .path = path, .text = text, .model = &trial->model, .trusted = file != NULL};
-    return build_new(&request, constants, file ? ignored : trial->findings, error);
+    return build_new(&request, trial->session->spec->constants, file ? ignored : trial->findings,
+                     error);
 }
 
 const Build *subject_build(lua_State *lua, const char *file)

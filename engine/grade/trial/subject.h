@@ -5,6 +5,9 @@
 #include "engine/grade/trial/build.h"
 #include "engine/grade/trial/trial.h"
 
+/* Gives the path and text of a trusted file or, for NULL, of the learner's, as new strings. */
+bool subject_read(const Trial *trial, const char *file, char **path, char **text, GError **error);
+
 /* Compiles a trusted file of the lab's folder or, for NULL, the trial's subject. A session does so
  * once. Raises a Lua error if it cannot. */
 const Build *subject_build(lua_State *lua, const char *file);

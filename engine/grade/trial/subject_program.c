@@ -1,23 +1,29 @@
-/* Builds the learner's program once for each function and GPU generation, and checks that the
+/* Builds a program once for each function and GPU generation, and checks that the
  * function takes what the lab passes. */
 #include "engine/grade/trial/subject_program.h"
 #include "engine/grade/trial/subject.h"
 
+#include <errno.h>
+
 #include "engine/base/error.h"
 
-#include <glib/gstdio.h>
-
-static HostProgram *build(Trial *trial, const Signature *signature, const char *key, GError **error)
+static HostProgram *build(Trial *trial, const Signature *signature, const char *file,
+                          GError **error)
 {
     const Session *session = trial->session;
-    g_autofree char *folder = g_build_filename(session->scratch, key, NULL);
-    g_mkdir(folder, 0700);
-    HostBuildRequest request = {.source = {.path = session->request->file,
-                                           .text = session->request->source,
-                                           .model = &trial->model},
+    g_autofree char *path = NULL, *text = NULL;
+    if (!subject_read(trial, file, &path, &text, error))
+        return NULL;
+    g_autofree char *folder = g_build_filename(session->scratch, "program-XXXXXX", NULL);
+    if (!g_mkdtemp(folder)) {
+        error_set(error, ERROR_UNAVAILABLE, "cannot make %s: %s", folder, g_strerror(errno));
+        return NULL;
+    }
+    HostBuildRequest request = {.source = {.path = path, .text = text, .model = &trial->model},
                                 .folder = folder,
                                 .entry = signature->name};
-    return host_build(&request, trial->findings, error);
+    g_autoptr(Findings) ignored = findings_new();
+    return host_build(&request, file ? ignored : trial->findings, error);
 }
 
 static bool same_passing(const Parameter *wanted, const Parameter *declared)
@@ -44,26 +50,39 @@ static bool takes(const char *types, const Signature *wanted)
     return same;
 }
 
-const HostProgram *subject_program(lua_State *lua, const Signature *signature)
+static const HostProgram *find_or_build(lua_State *lua, const Signature *signature,
+                                        const char *file)
 {
     Trial *trial = trial_current(lua, "call");
     Session *session = trial->session;
-    const char *key = lua_pushfstring(lua, "%s-%d", signature->name, trial->model.capability);
+    const char *key =
+        lua_pushfstring(lua, "%s:%s:%d", file ?: "", signature->name, trial->model.capability);
     HostProgram *program = g_hash_table_lookup(session->programs, key);
     if (!program) {
         GError *error = NULL;
         GradeProgress before = session->progress;
         session_progress(session, "Compiling");
-        program = build(trial, signature, key, &error);
+        program = build(trial, signature, file, &error);
+        if (!program && file && error->code == ERROR_LEARNER)
+            error->code = ERROR_USAGE;
         if (!program)
             trial_abort(lua, error);
         g_hash_table_insert(session->programs, g_strdup(key), program);
         session_progress(session, before.stage);
     }
     lua_pop(lua, 1);
+    return program;
+}
+
+const HostProgram *subject_program(lua_State *lua, const Signature *signature, const char *file)
+{
+    file = file ?: trial_current(lua, "call")->subject;
+    const HostProgram *program = find_or_build(lua, signature, file);
     if (program->has_entry &&
         (!program->entry_parameters || takes(program->entry_parameters, signature)))
         return program;
+    if (file)
+        script_error(lua, NULL, "the lab's own %s must define: void %s", file, signature->text);
     char *problem = program->has_entry
                         ? g_strdup_printf("Your %s takes %s, which is not what the lab passes.",
                                           signature->name, program->entry_parameters)

@@ -4,5 +4,6 @@
 #include "engine/grade/trial/trial.h"
 #include "engine/host/build.h"
 
-/* The learner's program, built to call this function. The session owns it. */
-const HostProgram *subject_program(lua_State *lua, const Signature *signature);
+/* A trusted file of the lab's folder or, for NULL, the trial's subject, built to call this
+ * function. The session owns it. */
+const HostProgram *subject_program(lua_State *lua, const Signature *signature, const char *file);

@@ -79,15 +79,18 @@ void trial_abort(lua_State *lua, GError *error)
     unwind(lua);
 }
 
-void trial_require(lua_State *lua, DeviceStatus status, const char *action)
+void trial_require(lua_State *lua, DeviceStatus status, const char *consequence)
 {
     if (status == DEVICE_OK)
         return;
-    const Trial *trial = trial_current(lua, action);
-    trial_abort(lua, g_error_new(WB_ERROR, ERROR_UNAVAILABLE, "%s could not %s for %s: %s (%d)",
-                                 trial->device->name, action, trial->subject_case->name,
-                                 status == DEVICE_OUT_OF_MEMORY ? "out of memory" : "CUDA error",
-                                 status));
+    const Trial *trial = trial_current(lua, "launch");
+    const char *device = trial->device->name,
+               *subject = trial_is_secret(trial) ? "hidden.lua" : trial->subject_case->name;
+    if (status == DEVICE_OUT_OF_MEMORY)
+        trial_abort(lua, g_error_new(WB_ERROR, ERROR_UNAVAILABLE, "%s ran out of memory for %s. %s",
+                                     device, subject, consequence));
+    trial_abort(lua, g_error_new(WB_ERROR, ERROR_UNAVAILABLE, "%s gave CUDA error %d for %s. %s",
+                                 device, status, subject, consequence));
 }
 
 DevicePtr trial_allocate(lua_State *lua, const AllocationRequest *request)
@@ -95,7 +98,7 @@ DevicePtr trial_allocate(lua_State *lua, const AllocationRequest *request)
     Trial *trial = trial_current(lua, "launch");
     DevicePtr address = 0;
     trial_require(lua, trial->device->allocate(trial->device, request, &address),
-                  "allocate memory");
+                  "An array could not be allocated.");
     g_array_append_val(trial->allocations, address);
     return address;
 }
@@ -232,6 +235,7 @@ Trial *trial_run(Session *session, const CaseSpec *subject, bool on_gpu, bool ti
         .expectations = g_array_new(FALSE, FALSE, sizeof(Expectation)),
         .steps = g_array_new(FALSE, FALSE, sizeof(GpuStep)),
         .resets = g_array_new(FALSE, FALSE, sizeof(GpuStep)),
+        .calls = g_ptr_array_new(),
         .modules = g_hash_table_new(NULL, NULL),
         .allocations = g_array_new(FALSE, FALSE, sizeof(DevicePtr)),
         .signatures = g_ptr_array_new_with_free_func((GDestroyNotify)signature_free),
@@ -276,6 +280,7 @@ void trial_free(Trial *trial)
     g_array_unref(trial->expectations);
     g_array_unref(trial->steps);
     g_array_unref(trial->resets);
+    g_ptr_array_unref(trial->calls);
     g_hash_table_unref(trial->modules);
     g_array_unref(trial->allocations);
     g_ptr_array_unref(trial->signatures);

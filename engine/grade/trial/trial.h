@@ -38,6 +38,7 @@ struct Trial {
     GArray *expectations;  /* Expectation: those to check again after timing */
     GArray *steps;         /* GpuStep: what a timed trial did */
     GArray *resets;        /* GpuStep: what puts memory back as it was before those */
+    GPtrArray *calls;      /* TimedCall: the same as `steps`, in a program lab. They are anchored */
     GHashTable *modules;   /* Program to DeviceModule */
     GArray *allocations;   /* DevicePtr, to release */
     GPtrArray *signatures; /* Signature, of the trusted kernels that it launched */
@@ -92,5 +93,6 @@ void trial_push_record(lua_State *lua);
 /* Device memory that lasts as long as the trial. */
 DevicePtr trial_allocate(lua_State *lua, const AllocationRequest *request);
 
-/* Ends the trial, through no fault of the learner's, unless the status is DEVICE_OK. */
-void trial_require(lua_State *lua, DeviceStatus status, const char *action);
+/* Ends the trial, through no fault of the learner's, unless the status is DEVICE_OK.
+ * `consequence` is a sentence that says what was not done. */
+void trial_require(lua_State *lua, DeviceStatus status, const char *consequence);

@@ -3,14 +3,14 @@
  * budget. The report lists the graded cases, then the spec's other checks. */
 #include "engine/grade/worker/checks.h"
 #include "engine/grade/judge/figure.h"
-#include "engine/grade/judge/speed.h"
+#include "engine/grade/judge/measured.h"
 #include "engine/grade/worker/blame.h"
+#include "engine/grade/worker/fairness.h"
+#include "engine/grade/worker/score.h"
 #include "engine/grade/worker/turns.h"
 
 #include "engine/base/error.h"
 #include "engine/choice/choice.h"
-
-#include <math.h>
 
 #define NEEDS_GPU "needs a real GPU, and does not count without one"
 
@@ -31,10 +31,26 @@ typedef struct {
     double step;       /* of progress, for each trial */
 } Run;
 
-static void set_message(Check *check, const char *prefix, const char *message)
+G_GNUC_PRINTF(2, 3) static void set_message(Check *check, const char *format, ...)
 {
+    va_list arguments;
+    va_start(arguments, format);
+    char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
     g_free(check->message);
-    check->message = g_strconcat(prefix, message, NULL);
+    check->message = message;
+}
+
+/* A check that is worth nothing here, and keeps no one from passing. */
+static void waive(Check *check, const char *reason)
+{
+    check->max_score = 0;
+    set_message(check, "%s", reason);
+}
+
+static bool is_waived(const Check *check)
+{
+    return check->kind == CHECK_SPEED && check->max_score == 0 && *check->message;
 }
 
 /* Failures that no other case would escape, or that take long or lose the GPU. */
@@ -89,15 +105,31 @@ static void note_failure(Run *run, Check *check, const char *diagnosis)
 static GError *error_with_case(const Trial *trial)
 {
     const CaseSpec *subject = trial->subject_case;
+    const char *message = trial->error->message;
     if (!g_error_matches(trial->error, WB_ERROR, ERROR_USAGE))
         return g_error_copy(trial->error);
-    return g_error_new(WB_ERROR, ERROR_USAGE, "%s\nThe case was %s%s.", trial->error->message,
-                       trial_is_secret(trial) ? "one" : subject->name,
-                       subject->hidden ? " from hidden.lua" : "");
+    if (trial_is_secret(trial))
+        return g_error_new(WB_ERROR, ERROR_USAGE, "%s\nThe case was one from hidden.lua.", message);
+    return g_error_new(WB_ERROR, ERROR_USAGE,
+                       subject->hidden ? "%s\nThe case was %s from hidden.lua."
+                                       : "%s\nThe case was %s.",
+                       message, subject->name);
+}
+
+static void tell_failure(const Trial *trial, Check *check)
+{
+    if (check->hidden)
+        set_message(check, "Diagnosis: %s", trial->diagnosis);
+    else if (check->kind != CHECK_CASE)
+        set_message(check, "With %s: %s", trial->subject_case->name, trial->failure);
+    else if (trial->device && trial->device == trial->session->gpu)
+        set_message(check, "On the GPU: %s", trial->failure);
+    else
+        set_message(check, "%s", trial->failure);
 }
 
 /* Whether the trial went well. If not, the check says why. */
-static bool accept(Run *run, Trial *trial, Check *check, const char *where)
+static bool accept(Run *run, Trial *trial, Check *check)
 {
     if (trial->error && !run->error)
         run->error = error_with_case(trial);
@@ -110,10 +142,7 @@ static bool accept(Run *run, Trial *trial, Check *check, const char *where)
         return true;
     note_failure(run, check, trial->diagnosis);
     check->score = 0;
-    if (check->hidden)
-        set_message(check, "Diagnosis: ", trial->diagnosis);
-    else
-        set_message(check, where, trial->failure);
+    tell_failure(trial, check);
     if (!check->hidden && trial->wrong)
         check->wrong = g_steal_pointer(&trial->wrong);
     return false;
@@ -139,7 +168,7 @@ static Trial *simulate(Run *run, const CaseSpec *subject, Check *check)
 
 static void run_case(Run *run, const CaseSpec *subject, Check *check)
 {
-    if (accept(run, simulate(run, subject, check), check, "")) {
+    if (accept(run, simulate(run, subject, check), check)) {
         check->status = STATUS_PASSED;
         check->score = 1;
     } else {
@@ -147,15 +176,15 @@ static void run_case(Run *run, const CaseSpec *subject, Check *check)
     }
 }
 
-static void judge(Run *run, Trial *trial, const CheckSpec *spec, Check *check, ScriptBody *how)
+static void judge(Run *run, Judging judging, ScriptBody *how)
 {
-    g_autofree char *where = g_strdup_printf("With %s: ", spec->subject->name);
+    Trial *trial = judging.trial;
     if (!trial->failure && !trial->error) {
-        trial_continue(trial, how, &(Judging){trial, spec, check});
-        blame_settle(trial, how, spec);
+        trial_continue(trial, how, &judging);
+        blame_settle(trial, how, judging.spec);
     }
-    if (accept(run, trial, check, where) && check->status == STATUS_FAILED)
-        note_failure(run, check, spec->id);
+    if (accept(run, trial, judging.result) && judging.result->status == STATUS_FAILED)
+        note_failure(run, judging.result, judging.spec->id);
 }
 
 static void repeat_case_on_gpu(Run *run, const CaseSpec *subject, Check *check)
@@ -165,15 +194,21 @@ static void repeat_case_on_gpu(Run *run, const CaseSpec *subject, Check *check)
     g_autoptr(Trial) trial = trial_run(run->session, subject, true, false);
     blame_settle(trial, NULL, NULL);
     take_findings(run, trial);
-    run->wrong_answer |= !accept(run, trial, check, "On the GPU: ");
+    run->wrong_answer |= !accept(run, trial, check);
     run->session->progress.fraction += run->step;
 }
 
 static void run_speed_check(Run *run, const CheckSpec *spec, Check *check)
 {
+    ScriptBody *how = spec->has_baseline ? judge_measured_speed : judge_figure;
+    Fairness fairness = fairness_find(run->session, spec, how);
+    if (fairness.is_waived) {
+        waive(check, "does not count on this GPU, where the lab's own solution fails it");
+        return;
+    }
     g_autoptr(Trial) trial = trial_run(run->session, spec->subject, true, spec->has_baseline);
     blame_settle(trial, NULL, NULL);
-    judge(run, trial, spec, check, spec->has_baseline ? judge_speed : judge_figure);
+    judge(run, (Judging){trial, spec, check, fairness.is_eased ? &fairness.attainable : NULL}, how);
     take_findings(run, trial);
     run->session->progress.fraction += run->step;
 }
@@ -186,7 +221,8 @@ static void run_checks_of_kind(Run *run, CheckKind kind)
         if (spec->kind == kind && kind == CHECK_SPEED)
             run_speed_check(run, spec, check);
         else if (spec->kind == kind)
-            judge(run, simulate(run, spec->subject, check), spec, check, judge_figure);
+            judge(run, (Judging){simulate(run, spec->subject, check), spec, check, NULL},
+                  judge_figure);
     }
 }
 
@@ -196,8 +232,10 @@ static void run_on_gpu(Run *run)
     if (!turns_take_gpus(session, &run->error))
         return;
     session_progress(session, "Starting the GPU");
-    session->gpu = device_open(&(DeviceChoice){.kind = CHOICE_GPU, .gpu_count = session->gpu_count},
-                               NULL, &run->error);
+    session->gpu =
+        session->request->gpu
+            ?: device_open(&(DeviceChoice){.kind = CHOICE_GPU, .gpu_count = session->gpu_count},
+                           NULL, &run->error);
     if (!session->gpu)
         return;
     session->full_size = true;
@@ -222,52 +260,26 @@ static void list_checks(Run *run, bool with_gpu)
         Check *check = report_add_check(run->report, spec->kind, spec->name);
         check->pictures = g_strdupv(spec->pictures);
         if (spec->kind == CHECK_SPEED && !with_gpu)
-            set_message(check, "", NEEDS_GPU);
+            waive(check, NEEDS_GPU);
         else
             check->max_score = spec->points;
     }
 }
 
-static double to_hundredths(double value)
-{
-    return round(value * 100) / 100;
-}
-
-/* Each check's score is still a fraction. Rounding the running totals makes the checks add up. */
-static void score(Report *report, double points)
-{
-    double total = 0, possible = 0, earned = 0;
-    for (guint i = 0; i < report->checks->len; i++)
-        total += ((Check *)report->checks->pdata[i])->max_score;
-    double scale = points >= 0 && total > 0 ? points / total : 1;
-    for (guint i = 0; i < report->checks->len; i++) {
-        Check *check = report->checks->pdata[i];
-        double before = to_hundredths(possible);
-        possible += check->max_score * scale;
-        check->max_score = to_hundredths(to_hundredths(possible) - before);
-        check->score = check->status == STATUS_PASSED
-                           ? check->max_score
-                           : floor(check->score * check->max_score * 100) / 100;
-        earned += check->score;
-    }
-    report->score = to_hundredths(earned);
-    report->max_score = to_hundredths(possible);
-}
-
-static void conclude(Run *run, bool with_gpu)
+static void conclude(Run *run)
 {
     Report *report = run->report;
     bool failed = false, incomplete = false;
     for (guint i = 0; i < report->checks->len; i++) {
         Check *check = report->checks->pdata[i];
         failed |= check->status == STATUS_FAILED;
-        if (check->status != STATUS_SKIPPED || (check->kind == CHECK_SPEED && !with_gpu))
+        if (check->status != STATUS_SKIPPED || is_waived(check))
             continue;
         incomplete = true;
         if (!*check->message)
-            set_message(check, "", run->stopped ? "not run" : "waits for right answers");
+            set_message(check, run->stopped ? "not run" : "waits for right answers");
     }
-    score(report, run->spec->points);
+    score_report(report, run->spec->points);
     report->status = failed ? STATUS_FAILED : incomplete ? STATUS_SKIPPED : STATUS_PASSED;
     report->exit_status = failed ? ERROR_LEARNER : incomplete ? ERROR_UNAVAILABLE : 0;
     if (report->status == STATUS_SKIPPED)
@@ -299,7 +311,7 @@ static void tell_recorded_gain(Run *run)
     g_autofree char *gain = g_key_file_get_string(gains, RECORDED_GAINS_GROUP, lab->id, NULL);
     Check *last = run->report->checks->pdata[run->report->checks->len - 1];
     if (gain && last->kind == CHECK_SPEED)
-        set_message(last, NEEDS_GPU ". ", gain);
+        set_message(last, NEEDS_GPU ". %s", gain);
 }
 
 static void take_timeline(Run *run)
@@ -330,7 +342,7 @@ bool checks_run(Session *session, bool with_gpu, GError **error)
     /* A budget's own case may have shown a fault too, and some faults hang a GPU. */
     if (with_gpu && !run.stopped && !run.wrong_answer && !findings_have_error(run.report->findings))
         run_on_gpu(&run);
-    conclude(&run, with_gpu);
+    conclude(&run);
     if (!with_gpu)
         tell_recorded_gain(&run);
     take_timeline(&run);

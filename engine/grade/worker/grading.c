@@ -8,12 +8,6 @@
 #include "engine/compile/compile.h"
 #include "engine/confine/confine.h"
 
-static char *needed_capability(const LabSpec *spec)
-{
-    return g_strdup_printf("compute capability %d.%d%s", spec->capability / 10,
-                           spec->capability % 10, spec->capability_exact ? "" : " or later");
-}
-
 static bool choose_simulator(Session *session, const DeviceChoice *choice, GError **error)
 {
     const LabSpec *spec = session->spec;
@@ -30,10 +24,23 @@ static bool choose_simulator(Session *session, const DeviceChoice *choice, GErro
         report_add_note(report, "This lab is written for %s, so it ran there.", report->device);
     if (spec_supports(spec, session->model->capability))
         return true;
-    g_autofree char *needed = needed_capability(spec);
-    return error_set(error, ERROR_UNAVAILABLE,
-                     "this lab needs %s, which the %s lacks. Try --device sim.", needed,
-                     session->model->name);
+    return error_set(
+        error, ERROR_UNAVAILABLE,
+        spec->capability_exact
+            ? "this lab needs compute capability %d.%d, which the %s lacks. Try --device sim."
+            : "this lab needs compute capability %d.%d or later, which the %s lacks. Try --device "
+              "sim.",
+        spec->capability / 10, spec->capability % 10, session->model->name);
+}
+
+static bool survey_gpus(const Session *session, GpuSurvey *survey)
+{
+    const Device *given = session->request->gpu;
+    if (!given)
+        return device_survey(survey, NULL);
+    *survey = (GpuSurvey){.count = given->gpu_count, .capability = given->model.capability};
+    g_strlcpy(survey->name, given->model.name, sizeof survey->name);
+    return true;
 }
 
 static bool can_use_gpu(Session *session)
@@ -41,17 +48,20 @@ static bool can_use_gpu(Session *session)
     const LabSpec *spec = session->spec;
     Report *report = session->report;
     GpuSurvey survey = {0};
-    g_autofree char *needed = needed_capability(spec);
     if (spec->simulator_only)
         report_add_note(report, "This lab's hardware is a given, so it ran on the simulator.");
-    else if (!device_survey(&survey, NULL) || survey.count < spec->gpu_count)
+    else if (!survey_gpus(session, &survey) || survey.count < spec->gpu_count)
         report_add_note(
             report, "This lab needs %d GPUs and this machine has %d, so it ran on the simulator.",
             spec->gpu_count, survey.count);
     else if (!spec_supports(spec, survey.capability))
         report_add_note(report,
-                        "This lab needs %s, which the %s lacks, so it ran on the simulator.",
-                        needed, survey.name);
+                        spec->capability_exact
+                            ? "This lab needs compute capability %d.%d, which the %s lacks, so it "
+                              "ran on the simulator."
+                            : "This lab needs compute capability %d.%d or later, which the %s "
+                              "lacks, so it ran on the simulator.",
+                        spec->capability / 10, spec->capability % 10, survey.name);
     else {
         g_free(report->device);
         report->device = g_strconcat("gpu:", survey.name, NULL);
@@ -81,7 +91,8 @@ static bool run_session(Session *session, GradeRequest *request, GError **error)
         !device_choice_resolve(&choice, error))
         return false;
     request->source = session->report->source;
-    return checks_run(session, choice.kind == CHOICE_GPU && can_use_gpu(session), error);
+    bool has_gpu = choice.kind == CHOICE_GPU || request->gpu;
+    return checks_run(session, has_gpu && can_use_gpu(session), error);
 }
 
 Report *session_grade(const GradeRequest *request, const char *scratch,
@@ -103,7 +114,7 @@ Report *session_grade(const GradeRequest *request, const char *scratch,
         report_set_error(session.report, error);
 
     script_close(session.lua);
-    if (session.gpu)
+    if (session.gpu && !request->gpu)
         session.gpu->close(session.gpu);
     session_close_builds(&session);
     spec_free(session.spec);

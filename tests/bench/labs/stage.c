@@ -62,7 +62,7 @@ static void model_speed_check(Session *session)
     Check *check = report_add_check(session->report, CHECK_SPEED, spec->name);
     Trial *trial = trial_run(session, spec->subject, false, false);
     if (!trial->failure && !trial->error && !spec->has_baseline)
-        trial_continue(trial, judge_figure, &(Judging){trial, spec, check});
+        trial_continue(trial, judge_figure, &(Judging){trial, spec, check, NULL});
     if (trial->failure || trial->error) {
         session->report->message = trial->error ? trial->error->message : trial->failure;
         return;

@@ -1,0 +1,69 @@
+#include "engine/grade/judge/baseline.h"
+
+#include "engine/device/work.h"
+#include "engine/grade/judge/record.h"
+#include "engine/grade/lua/call_run.h"
+
+#include <math.h>
+
+/* Inputs are read once and outputs written once. An array without a name never reached the
+ * learner's code. */
+static double bytes_moved(const Array *array)
+{
+    static const int passes[] = {
+        [ROLE_INPUT] = 1, [ROLE_OUTPUT] = 1, [ROLE_INOUT] = 2, [ROLE_SCRATCH] = 0};
+    return *array->name ? (double)array_bytes(array) * passes[array->role] : 0;
+}
+
+double baseline_bytes(lua_State *lua, const Judging *judging)
+{
+    double bytes = (double)judging_number_field(lua, judging, "bytes");
+    if (!isnan(bytes))
+        return bytes;
+    const Trial *trial = judging->trial;
+    bytes = 0;
+    for (guint i = 0; i < trial->device_arrays->len; i++)
+        bytes += bytes_moved(g_array_index(trial->device_arrays, DeviceArray, i).array);
+    for (guint i = 0; i < trial->calls->len; i++) {
+        const CallArguments *given = &((TimedCall *)trial->calls->pdata[i])->arguments;
+        for (int j = 0; j < given->entry.buffer_count; j++)
+            bytes += bytes_moved(given->arrays[j]);
+    }
+    return bytes;
+}
+
+static void record_copy(lua_State *lua, Trial *trial, double bytes)
+{
+    if (!(bytes >= 2 && bytes < 0x1p50))
+        script_error(lua, "bytes", "a copy cannot move %g bytes", bytes);
+    AllocationRequest request = {.bytes = (size_t)(bytes / 2)};
+    GpuStep step = {.kind = STEP_COPY, .bytes = request.bytes};
+    step.to = trial_allocate(lua, &request);
+    step.from = trial_allocate(lua, &request);
+    g_array_append_val(trial->steps, step);
+}
+
+const char *baseline_run(lua_State *lua, const Judging *judging, double bytes)
+{
+    Trial *trial = judging->trial;
+    script_push_kept(lua, judging->spec->table);
+    int table = lua_gettop(lua);
+    const char *kind = script_string(lua, table, "baseline", NULL), *name = kind;
+    trial->in_baseline = true;
+    if (!kind) {
+        name = "the baseline";
+        lua_getfield(lua, table, "baseline");
+        script_push_kept(lua, judging->spec->subject->table);
+        record_push(lua, trial);
+        lua_call(lua, 2, 0);
+    } else if (g_str_equal(kind, "copy")) {
+        name = "a device copy";
+        record_copy(lua, trial, bytes);
+    } else {
+        trial->subject = kind;
+        trial_call_run(lua);
+        trial->subject = NULL;
+    }
+    trial->in_baseline = false;
+    return script_string(lua, table, "baseline_name", name);
+}

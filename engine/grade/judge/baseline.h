@@ -1,0 +1,11 @@
+/* A speed check's baseline runs in the same trial as the learner's code, after it, so that it can
+ * use the same arrays. */
+#pragma once
+
+#include "engine/grade/judge/judging.h"
+
+/* What one run moves: the check's `bytes`, or else the size of the learner's arrays. */
+double baseline_bytes(lua_State *lua, const Judging *judging);
+
+/* Runs it once, which adds to the trial's steps and calls. Gives what to call it. */
+const char *baseline_run(lua_State *lua, const Judging *judging, double bytes);

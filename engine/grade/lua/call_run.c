@@ -1,0 +1,128 @@
+#include "engine/grade/lua/call_run.h"
+
+#include "engine/base/error.h"
+#include "engine/base/scratch.h"
+
+#include <string.h>
+
+#define RESULT_METATABLE "host result"
+
+enum { MAX_CALLS = 40000, SHOWN_ERROR_BYTES = 300 };
+
+static int clear_result(lua_State *lua)
+{
+    host_result_clear(lua_touserdata(lua, 1));
+    return 0;
+}
+
+static HostResult *push_result(lua_State *lua)
+{
+    HostResult *result = memset(lua_newuserdatauv(lua, sizeof *result, 0), 0, sizeof *result);
+    luaL_newmetatable(lua, RESULT_METATABLE);
+    lua_pushcfunction(lua, clear_result);
+    lua_setfield(lua, -2, "__gc");
+    lua_setmetatable(lua, -2);
+    return result;
+}
+
+static bool run_confined(HostRequest request, HostResult *result, GError **error)
+{
+    /* At a GPU's sizes the host code has more to do, too. */
+    uint64_t allowance = device_measures_time(request.device) ? 6 : 1;
+    g_autoptr(Scratch) scratch = scratch_new(error);
+    request.memory_limit = allowance << 30;
+    request.call_limit = MAX_CALLS;
+    request.silence_seconds = request.idle == IDLE_NOTHING ? 10.0 * (double)allowance : 5;
+    request.child = (ConfineRequest){.argv = (const char *[]){request.program->executable, NULL},
+                                     .scratch = scratch,
+                                     .limits = {.seconds = 300,
+                                                .cpu_seconds = 5.0 * (double)allowance,
+                                                .memory_bytes = 2 * allowance << 30,
+                                                .tasks = 256,
+                                                .output_bytes = 1 << 18,
+                                                .file_bytes = 16 << 20}};
+    return scratch && host_run(&request, result, error);
+}
+
+HostResult *call_push_run(lua_State *lua, const HostRequest *request)
+{
+    HostResult *result = push_result(lua);
+    GError *error = NULL;
+    if (!run_confined(*request, result, &error))
+        trial_abort(lua, error);
+    return result;
+}
+
+void call_require_return(lua_State *lua, const Signature *signature, const HostResult *result)
+{
+    trial_stop_on_findings(lua);
+    if (result->returned)
+        return;
+    size_t length = strlen(result->end.err);
+    const char *last_words =
+        script_push_owned(lua, g_strstrip(g_utf8_make_valid(
+                                   result->end.err + length - MIN(length, SHOWN_ERROR_BYTES), -1)));
+    if (*last_words)
+        trial_fail(lua, "exited", "The program %s before %s returned. It said: %s",
+                   result->end.reason, signature->name, last_words);
+    trial_fail(lua, "exited", "The program %s before %s returned.", result->end.reason,
+               signature->name);
+}
+
+void call_take_outputs(lua_State *lua, const CallArguments *given, Spoil spoil)
+{
+    for (int i = 0; i < given->entry.buffer_count; i++) {
+        Array *array = given->arrays[i];
+        const HostBuffer *buffer = &given->buffers[i];
+        bool is_as_given = memcmp(buffer->before, buffer->after, buffer->bytes) == 0;
+        if (array->role == ROLE_INPUT && is_as_given)
+            continue;
+        if (array->role == ROLE_INPUT)
+            trial_require_unchanged(lua, array, buffer->after);
+        else if (spoil == SPOIL_ZERO_OUTPUTS)
+            memset(array->data, 0, array_bytes(array));
+        else if (spoil == SPOIL_NONE)
+            memcpy(array->data, buffer->after, array_bytes(array));
+    }
+}
+
+static void *new_anchored(lua_State *lua, size_t bytes)
+{
+    void *memory = lua_newuserdatauv(lua, bytes, 0);
+    trial_anchor(lua, -1);
+    lua_pop(lua, 1);
+    return memory;
+}
+
+void call_record(lua_State *lua, const Signature *signature, const HostRequest *request,
+                 const CallArguments *given)
+{
+    /* The arrays and the room for their new contents are all on the stack. */
+    for (int index = 1; index <= lua_gettop(lua); index++)
+        trial_anchor(lua, index);
+    TimedCall *call = new_anchored(lua, sizeof *call);
+    *call = (TimedCall){signature, *request, *given};
+    CallArguments *kept = &call->arguments;
+    kept->entry.buffers = kept->buffers;
+    kept->entry.arguments = kept->arguments;
+    call->request.entry = &kept->entry;
+    for (HostBuffer *buffer = kept->buffers; buffer < kept->buffers + kept->entry.buffer_count;
+         buffer++)
+        buffer->before = memcpy(new_anchored(lua, buffer->bytes), buffer->before, buffer->bytes);
+    g_ptr_array_add(trial_current(lua, "call")->calls, call);
+}
+
+double call_repeat(lua_State *lua, const TimedCall *call)
+{
+    Trial *trial = trial_current(lua, "call");
+    const HostResult *result = call_push_run(lua, &call->request);
+    for (guint i = 0; i < result->findings->len; i++) {
+        const Finding *finding = result->findings->pdata[i];
+        if (finding->severity == SEVERITY_ERROR)
+            findings_add(trial->findings, finding);
+    }
+    call_require_return(lua, call->signature, result);
+    double seconds = result->timeline->seconds;
+    lua_pop(lua, 1);
+    return seconds;
+}

@@ -1,0 +1,8 @@
+/* Turns the checks' verdicts into points. */
+#pragma once
+
+#include "engine/report/report.h"
+
+/* Each check's score is still a fraction, and its max_score a weight. `points` is the lab's worth,
+ * or negative if the weights are the points. */
+void score_report(Report *report, double points);

@@ -1,0 +1,28 @@
+/* Has the lab's solution take a step that the learner's file takes, on the same device. */
+#pragma once
+
+#include "engine/grade/trial/trial.h"
+
+typedef struct {
+    const CaseSpec *subject;
+    bool on_gpu, timed;
+    /* What follows the case: one of the judge_ functions and its check, or else NULL. */
+    ScriptBody *judge;
+    const CheckSpec *check;
+} SolutionStep;
+
+typedef enum {
+    SOLUTION_MISSING,     /* the course does not include it */
+    SOLUTION_NOT_GRADED,  /* by a fault of the script or the machine */
+    SOLUTION_FAILS,       /* it did not give the right answer */
+    SOLUTION_GETS_THROUGH /* it did, and was judged */
+} SolutionFate;
+
+typedef struct {
+    SolutionFate fate;
+    /* Of the check. */
+    bool passed, has_value;
+    double value;
+} SolutionResult;
+
+SolutionResult solution_try(Session *session, const SolutionStep *step);
