@@ -72,7 +72,8 @@ static int seeded_random(lua_State *lua)
     uint64_t step = span < UINT64_C(1) << 53
                         ? (uint64_t)(random_fraction(bits) * (double)(span + 1))
                         : random_up_to(bits, span);
-    lua_pushinteger(lua, (lua_Integer)((uint64_t)low + step));
+    uint64_t drawn = (uint64_t)low + step;
+    lua_pushinteger(lua, (lua_Integer)drawn);
     return 1;
 }
 

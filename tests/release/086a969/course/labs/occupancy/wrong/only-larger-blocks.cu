@@ -1,0 +1,17 @@
+// expect: occupancy
+// expect: shared-limit
+// Still five blocks to an SM, now of eight warps each.
+constexpr int BLOCK = 256;
+
+__global__ void reverse(const float *in, float *out, int n)
+{
+    __shared__ float tile[10240]; // plenty of room
+    int t = threadIdx.x, first = blockIdx.x * BLOCK;
+    int count = min(BLOCK, n - first); // the last tile may be short
+
+    if (t < count)
+        tile[t] = in[first + t];
+    __syncthreads(); // the tile is complete before it is read backwards
+    if (t < count)
+        out[n - first - count + t] = tile[count - 1 - t];
+}

@@ -1,0 +1,1 @@
+return { { n = 777, points = 2 } }
