@@ -50,11 +50,12 @@ static void explain_unknown(const char *first, const char *both, GError **error)
     for (const Command *const *command = commands; *command; command++) {
         g_ptr_array_add(names, (char *)(*command)->name);
         if (g_str_has_prefix((*command)->name, prefix))
-            g_string_append_printf(family, "%s\"%s\"", family->len ? " or " : "", (*command)->name);
+            g_string_append_printf(family, "%s\"%s\"", family->len ? ", " : "", (*command)->name);
     }
     g_ptr_array_add(names, NULL);
-    g_autofree char *suggestion = family->len ? g_strdup_printf(" Try %s.", family->str)
-                                              : text_suggestion(first, (void *)names->pdata);
+    g_autofree char *suggestion = family->len
+                                      ? g_strdup_printf(" Try one of these: %s.", family->str)
+                                      : text_suggestion(first, (void *)names->pdata);
     error_set(error, ERROR_USAGE, "there is no command \"%s\".%s\nwarpbook --help lists them all.",
               family->len ? both : first, suggestion);
 }
@@ -143,8 +144,11 @@ static bool check_call(const Command *command, const Invocation *call, GError **
 {
     if (call->count < command->min_arguments || call->count > command->max_arguments) {
         g_autofree char *usage = usage_of(command);
-        return error_set(error, ERROR_USAGE, "too %s arguments.\nUsage: warpbook %s",
-                         call->count < command->min_arguments ? "few" : "many", usage);
+        return error_set(error, ERROR_USAGE,
+                         call->count < command->min_arguments
+                             ? "too few arguments.\nUsage: warpbook %s"
+                             : "too many arguments.\nUsage: warpbook %s",
+                         usage);
     }
     const char *accepted = command->formats ? command->formats : "text";
     g_auto(GStrv) formats = g_strsplit(accepted, "|", -1);

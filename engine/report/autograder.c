@@ -11,7 +11,8 @@ enum { MOST_OUTPUT_BYTES = 200 * 1000, MOST_DETAIL_BYTES = 200 * 1000 };
 static json_t *json_clipped(const char *text, size_t most)
 {
     g_autofree char *start = g_strndup(text, most);
-    g_autofree char *clipped = g_strconcat(start, strlen(text) > most ? "\n[cut short]" : "", NULL);
+    g_autofree char *clipped =
+        g_strdup_printf(strlen(text) > most ? "%s\n[cut short]" : "%s", start);
     return json_text(clipped);
 }
 

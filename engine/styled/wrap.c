@@ -48,9 +48,9 @@ static bool is_inside_short_code(const Line *line, const char *at, const Span **
            (*span)->end - (*span)->start <= width / 3;
 }
 
-/* Where the line that begins at `start` ends. It takes at least one character. */
-static Place find_break(const Line *line, guint span_index, Place start, int width,
-                        Breaking breaking)
+/* Where the line that begins at `start` ends. It takes at least one character. A break within
+ * the first `hanging` columns would gain no room, and leave a mark such as a bullet alone. */
+static Place find_break(const Line *line, guint span_index, Place start, int hanging, Wrapping room)
 {
     const Span *span = *start.at ? &g_array_index(line->spans, Span, span_index) : NULL;
     Place place = start;
@@ -61,14 +61,15 @@ static Place find_break(const Line *line, guint span_index, Place start, int wid
         gunichar next = g_utf8_get_char(place.at);
         bool strands_punctuation =
             next == ' ' && before != ' ' && is_before_wide_punctuation(place.at);
-        if (place.at > start.at && may_break(earlier, before, next, breaking) &&
-            !strands_punctuation && !is_inside_short_code(line, place.at, &span, width))
+        if (place.at > start.at && place.column >= hanging &&
+            may_break(earlier, before, next, room.breaking) && !strands_punctuation &&
+            !is_inside_short_code(line, place.at, &span, room.width))
             best = place;
         int next_width = glyph_width(next);
-        bool overflows = next_width > 0 && place.column + next_width - start.column > width;
+        bool overflows = next_width > 0 && place.column + next_width - start.column > room.width;
         if (overflows && best.column > start.column)
             return best;
-        if (overflows && place.column > start.column && breaking == BREAK_TO_FIT)
+        if (overflows && place.column > start.column && room.breaking == BREAK_TO_FIT)
             return place;
         place.column += next_width;
         earlier = before;
@@ -102,8 +103,8 @@ void styled_add_hanging(StyledText *text, const Line *line, int hanging, Wrappin
         Line *part = styled_add_line(text);
         if (start.at > base && hanging > 0)
             line_pad(part, g_array_index(line->spans, Span, 0).style & STYLE_PANEL, hanging);
-        Place end =
-            find_break(line, span_index, start, wrapping.width - part->width, wrapping.breaking);
+        Wrapping room = {wrapping.width - part->width, wrapping.breaking};
+        Place end = find_break(line, span_index, start, hanging, room);
         copy_bytes(part, line, (int)(start.at - base), (int)(end.at - base), &span_index);
         part->width += end.column - start.column;
         for (start = end; *start.at == ' '; start.at++)

@@ -48,7 +48,7 @@ return lab {
         },
     },
 
-    pictures = { "sectors" },
+    pictures = { "sectors", "source" },
     hints = {
         "The starter stops after one element. Turn its `if` into a loop.",
         "After one pass, the grid has done as many elements as it has threads. How many is that?",

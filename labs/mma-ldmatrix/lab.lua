@@ -11,7 +11,7 @@ return lab {
 
     budgets = {
         products.computed_by("Runs on the Tensor Cores", "tensor_flops"),
-        { name = "Loads whole fragments", id = "requests", points = 3, at_most = 0.4,
+        { name = "Loads whole fragments", id = "requests", pictures = "source", points = 3, at_most = 0.4,
           unit = "shared loads for each mma", blame = "shared_load_requests",
           measure = function(run, case)
               return run.shared_load_requests / (case.m // 16 * (case.n // 8) * (case.k // 16))

@@ -87,7 +87,7 @@ TEST(files_are_read_as_people_save_them)
 TEST(wrong_calls_are_explained)
 {
     says("warpbook chek vector-add", 2, "Did you mean \"check\"?");
-    says("warpbook lab", 2, "Try \"lab new\" or \"lab verify\" or \"lab expand\".");
+    says("warpbook lab", 2, "these: \"lab new\", \"lab verify\", \"lab expand\".");
     says("warpbook check", 2, "Usage: warpbook check LAB [FILE]");
     says("warpbook check vectoradd", 2, "Did you mean \"vector-add\"?");
     says(CHECK "--seed -1", 2, "--seed is a whole number");

@@ -57,7 +57,10 @@ TEST(no_row_starts_with_closing_punctuation)
 TEST(paths_stay_whole_in_files)
 {
     g_autoptr(Report) report = failed_report("See /a/rather/long/path/to/the-file.cu now.\nNext.");
+    report_add_check(report, CHECK_CASE, "/a/name/that/is/wider/than/the/page")->status =
+        STATUS_PASSED;
     g_autofree char *plain = report_to_text(report, 24);
+    assert_contains(plain, "  ✓ /a/name/that/is/wider/than/the/page\n");
     assert_contains(plain,
                     "    See\n    /a/rather/long/path/to/the-file.cu\n    now.\n    Next.\n");
 }

@@ -19,10 +19,12 @@ static void draw_bar(guint done, guint total, gint64 seconds)
     fputs("\r\033[K[", stderr);
     for (guint column = 0; column < BAR_COLUMNS; column++)
         fputc(column * total < done * BAR_COLUMNS ? '#' : '.', stderr);
-    fprintf(stderr, "] %u of %u checked", done, total);
     if (done > 0 && seconds > 0) {
         int left = (int)(seconds * (total - done) / done);
-        fprintf(stderr, ", about %d:%02d left", left / 60, left % 60);
+        fprintf(stderr, "] %u of %u checked, about %d:%02d left", done, total, left / 60,
+                left % 60);
+    } else {
+        fprintf(stderr, "] %u of %u checked", done, total);
     }
 }
 

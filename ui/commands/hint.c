@@ -9,9 +9,8 @@ static void add_hint(StyledText *out, const Hint *hint, guint number, bool is_ne
 {
     enum { NARROWEST = 20, WIDEST = 100, INDENT = 2 };
     Line *title = styled_add_line(out);
-    line_addf(title, is_new ? STYLE_HEADING | STYLE_BOLD : STYLE_MUTED, "Hint %u", number);
-    if (hint->when)
-        line_addf(title, STYLE_MUTED, ", for %s", hint->when);
+    line_add_stressed(title, STYLE_MUTED, is_new ? STYLE_HEADING | STYLE_BOLD : STYLE_MUTED,
+                      hint->when ? "{Hint %u}, for %s" : "{Hint %u}", number, hint->when);
 
     g_autoptr(StyledText) body = styled_new();
     cmark_node *root = markdown_parse(hint->text, strlen(hint->text));

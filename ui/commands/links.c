@@ -23,6 +23,7 @@ static char *linked_file(const Course *course, const Document *document, const c
     return course_content_file(course, in_content ? in_content + strlen("../content/") : name);
 }
 
+/* A format that takes the link, or NULL if the link is sound. */
 static const char *link_problem(const Course *course, const Document *document, const char *url)
 {
     if (g_uri_peek_scheme(url))
@@ -30,12 +31,13 @@ static const char *link_problem(const Course *course, const Document *document, 
     g_autofree char *path = linked_file(course, document, url);
     const char *anchor = strchr(url, '#');
     if (!path)
-        return "leads nowhere";
+        return "the link to %s leads nowhere";
     if (!anchor || !g_str_has_suffix(path, ".md"))
         return NULL;
     g_autoptr(Document) target = document_open(course, path, NULL);
-    return target && document_find_anchor(target, anchor + 1) >= 0 ? NULL
-                                                                   : "names a missing heading";
+    return target && document_find_anchor(target, anchor + 1) >= 0
+               ? NULL
+               : "the link to %s names a missing heading";
 }
 
 /* NULL if it cannot be read. */
@@ -55,9 +57,9 @@ static Document *check_document(const Course *course, const char *path,
         const char *problem = target->url ? link_problem(course, document, target->url) : NULL;
         if (!problem)
             continue;
-        g_autofree char *text = g_strdup_printf("%s:%d: the link to %s %s", path,
-                                                document_passage(document, target->passage)->line,
-                                                target->url, problem);
+        g_autofree char *complaint = g_strdup_printf(problem, target->url);
+        g_autofree char *text = g_strdup_printf(
+            "%s:%d: %s", path, document_passage(document, target->passage)->line, complaint);
         options->remark(options->context, REMARK_PROBLEM, text);
     }
     return document;

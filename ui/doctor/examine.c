@@ -125,7 +125,8 @@ static Diagnosis examine_cublas(void)
         return diagnose(HEALTH_PROBLEM,
                         "Add the package libcublas-dev. One lab calls cuBLAS, and on a GPU the "
                         "matrix labs are timed against it.",
-                        "the toolkit lacks %s", library ? "cublas_v2.h" : "the library");
+                        library ? "the toolkit lacks cublas_v2.h"
+                                : "the toolkit lacks the library");
     return diagnose(HEALTH_OK, NULL, "%s", library);
 }
 

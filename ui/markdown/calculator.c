@@ -88,8 +88,10 @@ bool input_set(Input *input, const char *text, GError **error)
     double number;
     if (!parse_number(text, &number) || number < input->min || number > input->max ||
         (input->whole && number != floor(number)))
-        return error_set(error, ERROR_USAGE, "%s is a %snumber from %g to %g.", input->label,
-                         input->whole ? "whole " : "", input->min, input->max);
+        return error_set(error, ERROR_USAGE,
+                         input->whole ? "%s is a whole number from %g to %g."
+                                      : "%s is a number from %g to %g.",
+                         input->label, input->min, input->max);
     input->value = number;
     return true;
 }

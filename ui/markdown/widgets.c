@@ -1,5 +1,7 @@
 #include "ui/markdown/widgets.h"
 
+#include <libintl.h>
+
 static Style border_for(Focus focus)
 {
     return focus.target ? STYLE_ACCENT : STYLE_BORDER;
@@ -77,9 +79,10 @@ static void add_wrong_reply(StyledText *body, const Question *question, Layout l
 {
     double number = 0;
     bool numeric = question->choice_count == 0 && parse_number(question->reply, &number);
-    const char *fault = number > question->value ? "is too high" : "is too low";
-    g_autofree char *words =
-        g_strdup_printf("✗ %s %s.", question->reply, numeric ? fault : "is not it");
+    g_autofree char *words = g_strdup_printf(!numeric                   ? "✗ %s is not it."
+                                             : number > question->value ? "✗ %s is too high."
+                                                                        : "✗ %s is too low.",
+                                             question->reply);
     add_remark(body, STYLE_BAD | STYLE_BOLD, words, layout);
     int choice = question->reply[0] - 'A';
     if (choice >= 0 && choice < question->choice_count && question->rebuttals[choice])
@@ -209,8 +212,9 @@ void widget_add_lab_state(Line *line, const Progress *progress)
     if (progress->passed)
         line_add(line, STYLE_GOOD, "passed");
     else if (attempts > 0)
-        line_addf(line, STYLE_WARNING, "%u attempt%s, best %g/%g", attempts,
-                  attempts == 1 ? "" : "s", progress->best_score, progress->max_score);
+        line_addf(line, STYLE_WARNING,
+                  ngettext("%u attempt, best %g/%g", "%u attempts, best %g/%g", attempts), attempts,
+                  progress->best_score, progress->max_score);
     else
         line_add(line, STYLE_MUTED, "not tried yet");
 }

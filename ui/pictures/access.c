@@ -71,10 +71,11 @@ int access_line(const Scene *scene, TraceKind kind)
 const TraceEvent *access_begin(const Scene *scene, TraceKind kind, Drawing *out)
 {
     const TraceEvent *event = access_chosen(scene, kind);
-    drawing_title(out, scene->picture->name, "counted", "warp %d %s %s[], access %d of %d",
-                  event->warp, event->writes ? "writes" : "reads",
-                  *event->variable ? event->variable : "memory", scene->at[AXIS_STEP] + 1,
-                  scene_stop_count(scene, AXIS_STEP));
+    drawing_title(out, scene->picture->name, "counted",
+                  event->writes ? "warp %d writes %s[], access %d of %d"
+                                : "warp %d reads %s[], access %d of %d",
+                  event->warp, *event->variable ? event->variable : "memory",
+                  scene->at[AXIS_STEP] + 1, scene_stop_count(scene, AXIS_STEP));
     if (event->line != scene->quoted_line)
         drawing_source(out, scene->report, event->file, event->line);
     drawing_row(out);

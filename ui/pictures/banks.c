@@ -2,6 +2,8 @@
  * that a conflict stands out as a tower. */
 #include "ui/pictures/access.h"
 
+#include <libintl.h>
+
 enum { WORD_BYTES = 4, LABEL_WIDTH = 5, MAP_CELL = 3, FEWEST_LIST_COLUMNS = 7 };
 
 typedef struct {
@@ -130,8 +132,9 @@ static void add_tower(Drawing *out, const Wavefronts *all)
         add_wavefront(out, &all->items[i], i + 1, cell);
     if (shown == all->count)
         return;
-    line_addf(drawing_row(out), STYLE_MUTED | STYLE_GRID, "   : %d more wavefronts",
-              all->count - shown - 1);
+    int left_out = all->count - shown - 1;
+    line_addf(drawing_row(out), STYLE_MUTED | STYLE_GRID,
+              ngettext("   : %d more wavefront", "   : %d more wavefronts", left_out), left_out);
     add_wavefront(out, &all->items[all->count - 1], all->count, cell);
 }
 
@@ -139,13 +142,28 @@ static void notice(Drawing *out, const TraceEvent *event, const Wavefronts *all)
 {
     int64_t stride = 0;
     bool is_regular = access_stride(event, &stride);
-    if (all->worst_queue > 1 && event->cost > event->ideal) {
-        if (is_regular && stride != 0 && stride % WORD_BYTES == 0)
-            drawing_notice(out, "Neighbouring lanes are %d words apart, so ",
-                           (int)ABS(stride / WORD_BYTES));
-        drawing_notice(out, "%d %s queue at bank %d: %d wavefronts where %d would do.",
-                       all->worst_queue, all->shares_words ? "different words" : "atomics",
-                       all->worst_bank, event->cost, event->ideal);
+    bool conflicts = all->worst_queue > 1 && event->cost > event->ideal;
+    if (conflicts && is_regular && stride != 0 && stride % WORD_BYTES == 0) {
+        int words = (int)ABS(stride / WORD_BYTES);
+        drawing_notice(out,
+                       all->shares_words
+                           ? ngettext("Neighbouring lanes are %d word apart, so %d different words "
+                                      "queue at bank %d: %d wavefronts where %d would do.",
+                                      "Neighbouring lanes are %d words apart, so %d different "
+                                      "words queue at bank %d: %d wavefronts where %d would do.",
+                                      words)
+                           : ngettext("Neighbouring lanes are %d word apart, so %d atomics queue "
+                                      "at bank %d: %d wavefronts where %d would do.",
+                                      "Neighbouring lanes are %d words apart, so %d atomics queue "
+                                      "at bank %d: %d wavefronts where %d would do.",
+                                      words),
+                       words, all->worst_queue, all->worst_bank, event->cost, event->ideal);
+    } else if (conflicts) {
+        drawing_notice(out,
+                       all->shares_words
+                           ? "%d different words queue at bank %d: %d wavefronts where %d would do."
+                           : "%d atomics queue at bank %d: %d wavefronts where %d would do.",
+                       all->worst_queue, all->worst_bank, event->cost, event->ideal);
     } else if (all->worst_queue > 1) {
         drawing_notice(out, "Atomics on one word take turns: %d queue at bank %d.",
                        all->worst_queue, all->worst_bank);

@@ -44,6 +44,7 @@ void drawing_key(Drawing *out, Style style, const char *symbol, const char *mean
 
 void drawing_notice(Drawing *out, const char *format, ...)
 {
+    line_add(out->notice, STYLE_PLAIN, out->notice->width > 0 ? " " : "");
     va_list arguments;
     va_start(arguments, format);
     add_vformat(out->notice, STYLE_PLAIN, format, arguments);

@@ -15,7 +15,7 @@ struct Drawing {
 G_GNUC_PRINTF(4, 5)
 void drawing_title(Drawing *out, const char *name, const char *basis, const char *format, ...);
 void drawing_key(Drawing *out, Style style, const char *symbol, const char *meaning);
-/* Adds to the sentence that says what to notice. */
+/* Adds a whole sentence that says what to notice. */
 G_GNUC_PRINTF(2, 3) void drawing_notice(Drawing *out, const char *format, ...);
 
 /* Each adds to the body. */
@@ -56,11 +56,6 @@ Line *window_row(Drawing *out, Window window, int index);
 static inline bool lane_is_in(uint32_t lanes, int lane)
 {
     return lanes >> lane & 1;
-}
-
-static inline const char *plural(double count)
-{
-    return count == 1 ? "" : "s";
 }
 
 /* scene.c */

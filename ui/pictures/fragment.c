@@ -3,6 +3,7 @@
 #include "engine/sim/tensor/fragment.h"
 #include "ui/pictures/drawing.h"
 
+#include <libintl.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -187,28 +188,42 @@ static void notice(Drawing *out, const Grid *grid, int lane)
     Fragment fragment = grid->fragment;
     int count = fragment_elements(fragment);
     int step = MAX(MIN(32 / fragment.bits, grid->run), 1);
-    drawing_notice(out, "Lane %d holds %d element%s", lane, count, plural(count));
+    g_autoptr(GString) list = g_string_new(NULL);
     for (int element = 0; element < MIN(count, MOST_NAMED * step); element += step) {
         MatrixPlace place = drawn_place(fragment, lane, element);
-        drawing_notice(out, "%s r%d is [%d][%d", element ? "," : ":",
-                       register_of(fragment, element), place.row, place.column);
-        drawing_notice(out, step > 1 ? "-%d]" : "]", place.column + step - 1);
+        g_string_append(list, list->len ? ", " : "");
+        g_string_append_printf(list, step > 1 ? "r%d is [%d][%d-%d]" : "r%d is [%d][%d]",
+                               register_of(fragment, element), place.row, place.column,
+                               place.column + step - 1);
     }
-    drawing_notice(out, count > MOST_NAMED * step ? ", and so on." : ".");
+    drawing_notice(
+        out,
+        count > MOST_NAMED * step
+            ? ngettext("Lane %d holds %d element: %s, and so on.",
+                       "Lane %d holds %d elements: %s, and so on.", count)
+            : ngettext("Lane %d holds %d element: %s.", "Lane %d holds %d elements: %s.", count),
+        lane, count, list->str);
 }
 
 static void draw(const Scene *scene, Drawing *out)
 {
-    static const char *const roles[] = {"A", "B transposed", "the sums"};
+    static const struct {
+        const char *whole, *start;
+    } titles[] = {
+        [MATRIX_A] = {"A of %s", "the start of A of %s"},
+        [MATRIX_B] = {"B transposed of %s", "the start of B transposed of %s"},
+        [MATRIX_C] = {"the sums of %s", "the start of the sums of %s"},
+    };
     Operand operand = operands_of(scene).items[scene->at[AXIS_ITEM]];
     g_autofree Grid *grid = g_new0(Grid, 1);
     grid->fragment = operand.fragment;
     fill_grid(grid, out);
     bool is_whole = grid->rows * grid->columns == fragment_elements(grid->fragment) * WARP_SIZE &&
                     *operand.instruction == 'm';
+    MatrixRole role = grid->fragment.role;
     bool is_hidden = g_str_has_prefix(operand.instruction, "wmma");
-    drawing_title(out, "Fragment", is_hidden ? "as on an H100" : "as PTX defines it", "%s%s of %s",
-                  is_whole || is_hidden ? "" : "the start of ", roles[grid->fragment.role],
+    drawing_title(out, "Fragment", is_hidden ? "as on an H100" : "as PTX defines it",
+                  is_whole || is_hidden ? titles[role].whole : titles[role].start,
                   operand.instruction);
     add_grid(out, grid, scene->at[AXIS_STEP]);
     drawing_key(out, STYLE_SERIES, "12", "held by lane 12");

@@ -101,15 +101,22 @@ static void notice(Drawing *out, const GPtrArray *steps, int chosen)
         drawing_notice(out, "All 32 lanes stay together, so every instruction does full work.");
         return;
     }
+    int percent = (int)(100 * used / issued);
     if (other)
-        drawing_notice(out, "The lanes take turns: %d run line %d and %d run line %d",
-                       active_count(step), step->line, active_count(other), other->line);
+        drawing_notice(out,
+                       "The lanes take turns: %d run line %d and %d run line %d, so %d%% of this "
+                       "warp's lane slots do work.",
+                       active_count(step), step->line, active_count(other), other->line, percent);
     else if (step->active == UINT32_MAX)
-        drawing_notice(out, "All the lanes run line %d, but elsewhere some sit idle", step->line);
+        drawing_notice(out,
+                       "All the lanes run line %d, but elsewhere some sit idle, so %d%% of this "
+                       "warp's lane slots do work.",
+                       step->line, percent);
     else
-        drawing_notice(out, "Line %d runs with %d of 32 lanes, and takes as long as with all",
-                       step->line, active_count(step));
-    drawing_notice(out, ", so %d%% of this warp's lane slots do work.", (int)(100 * used / issued));
+        drawing_notice(out,
+                       "Line %d runs with %d of 32 lanes, and takes as long as with all, so %d%% "
+                       "of this warp's lane slots do work.",
+                       step->line, active_count(step), percent);
 }
 
 static void draw(const Scene *scene, Drawing *out)

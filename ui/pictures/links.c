@@ -2,6 +2,8 @@
  * left and a switch a bar down the right; a mesh is a table of who sends to whom. */
 #include "ui/pictures/drawing.h"
 
+#include <libintl.h>
+
 enum { BYTES_WIDTH = 10, GPU_WIDTH = 8, WIRE_WORDS = 9 };
 
 static void list_machine(const Scene *scene, G_GNUC_UNUSED Axis axis, GArray *stops)
@@ -69,9 +71,9 @@ typedef struct {
     const LinkLoad *to_switch, *to_peer; /* of GPU 0; either may be NULL */
     int left, right;                     /* columns for the wires on each side */
     int cell;                            /* of a mesh */
-} Layout;
+} Wiring;
 
-static void add_header(Drawing *out, const Timeline *timeline, Layout at)
+static void add_header(Drawing *out, const Timeline *timeline, Wiring at)
 {
     Line *row = drawing_row(out);
     line_add(row, STYLE_BOLD, "host");
@@ -87,7 +89,7 @@ static void add_header(Drawing *out, const Timeline *timeline, Layout at)
         line_addf(row, STYLE_MUTED, "%s%*d", peer ? "" : "to", at.cell, peer);
 }
 
-static void add_gpu(Drawing *out, const Timeline *timeline, int gpu, Layout at)
+static void add_gpu(Drawing *out, const Timeline *timeline, int gpu, Wiring at)
 {
     for (int upper = 1; upper >= 0; upper--) {
         Line *row = drawing_row(out);
@@ -126,20 +128,21 @@ static void notice(Drawing *out, const Timeline *timeline)
         drawing_notice(out, "No data crossed any link.");
         return;
     }
-    drawing_notice(out, "The busiest link, %s to %s over %s, works %.0f%% of the time",
+    drawing_notice(out, "The busiest link, %s to %s over %s, works %.0f%% of the time.",
                    place_name(busiest->from), place_name(busiest->to),
                    busiest->nvlink ? "NVLink" : "PCIe", 100 * load_of(timeline, busiest));
     if (idle_nvlinks > 0)
-        drawing_notice(out, ", while %d of %d NVLink directions carry nothing", idle_nvlinks,
-                       nvlinks);
-    drawing_notice(out, ".");
+        drawing_notice(out,
+                       ngettext("%d of %d NVLink directions carries nothing.",
+                                "%d of %d NVLink directions carry nothing.", idle_nvlinks),
+                       idle_nvlinks, nvlinks);
 }
 
 static void draw(const Scene *scene, Drawing *out)
 {
     enum { WIDEST_WIRE = 40 };
     const Timeline *timeline = scene->report->timeline;
-    Layout at = {find_link(timeline, 0, PLACE_SWITCH), find_link(timeline, 0, 1), .cell = 0};
+    Wiring at = {find_link(timeline, 0, PLACE_SWITCH), find_link(timeline, 0, 1), .cell = 0};
     int room = out->width - GPU_WIDTH - 2;
     at.cell = CLAMP(room * 2 / 3 / timeline->gpu_count, 2, 5);
     at.cell -= room - at.cell * timeline->gpu_count < 18;
@@ -147,8 +150,9 @@ static void draw(const Scene *scene, Drawing *out)
                : at.to_peer ? at.cell * timeline->gpu_count
                             : 0;
     at.left = MIN(room - at.right, WIDEST_WIRE);
-    drawing_title(out, "Links", "bytes counted, load modelled", "%d GPU%s, %s", timeline->gpu_count,
-                  plural(timeline->gpu_count), timeline->interconnect);
+    drawing_title(out, "Links", "bytes counted, load modelled",
+                  ngettext("%d GPU, %s", "%d GPUs, %s", timeline->gpu_count), timeline->gpu_count,
+                  timeline->interconnect);
     add_header(out, timeline, at);
     for (int gpu = 0; gpu < timeline->gpu_count; gpu++)
         add_gpu(out, timeline, gpu, at);

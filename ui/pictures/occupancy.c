@@ -2,6 +2,7 @@
 #include "engine/base/numbers.h"
 #include "ui/pictures/drawing.h"
 
+#include <libintl.h>
 #include <limits.h>
 
 enum { NAME_WIDTH = 16, NEED_WIDTH = 30, NUMBER_WIDTH = 5 };
@@ -103,12 +104,19 @@ static void notice(Drawing *out, const GpuModel *model, const Profile *launch)
         drawing_notice(out, "The SM takes only %d blocks, so to fill it each needs more warps.",
                        now.blocks);
     } else {
-        int most = most_for_another_block(model, launch);
-        bool of_registers = now.limit == LIMIT_REGISTERS;
-        drawing_notice(out, "%s out after %d block%s; there would be room for more with %s %s.",
-                       of_registers ? "Registers run" : "Shared memory runs", now.blocks,
-                       plural(now.blocks), spell_number(most).text,
-                       of_registers ? "a thread or fewer" : "bytes a block or fewer");
+        drawing_notice(out,
+                       now.limit == LIMIT_REGISTERS
+                           ? ngettext("Registers run out after %d block; there would be room for "
+                                      "more with %s a thread or fewer.",
+                                      "Registers run out after %d blocks; there would be room for "
+                                      "more with %s a thread or fewer.",
+                                      now.blocks)
+                           : ngettext("Shared memory runs out after %d block; there would be room "
+                                      "for more with %s bytes a block or fewer.",
+                                      "Shared memory runs out after %d blocks; there would be room "
+                                      "for more with %s bytes a block or fewer.",
+                                      now.blocks),
+                       now.blocks, spell_number(most_for_another_block(model, launch)).text);
     }
 }
 
@@ -119,10 +127,12 @@ static void draw(const Scene *scene, Drawing *out)
     Occupancy occupancy = launch->occupancy;
     drawing_title(out, "Occupancy", "counted", "%s on one SM of the %s", launch->kernel,
                   model->name);
-    drawing_prose(out, STYLE_PLAIN, "%d block%s of %d threads fill %d of %d warp slots: %.0f%%.",
-                  occupancy.blocks, plural(occupancy.blocks), (int)dim3_volume(launch->block),
-                  occupancy.warps, occupancy.max_warps,
-                  100.0 * occupancy.warps / occupancy.max_warps);
+    drawing_prose(out, STYLE_PLAIN,
+                  ngettext("%d block of %d threads fills %d of %d warp slots: %.0f%%.",
+                           "%d blocks of %d threads fill %d of %d warp slots: %.0f%%.",
+                           occupancy.blocks),
+                  occupancy.blocks, (int)dim3_volume(launch->block), occupancy.warps,
+                  occupancy.max_warps, 100.0 * occupancy.warps / occupancy.max_warps);
     drawing_row(out);
     add_slots(out, occupancy);
     drawing_row(out);

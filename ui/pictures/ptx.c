@@ -4,26 +4,29 @@
 #include "ui/pictures/heat.h"
 #include "ui/styled/highlight.h"
 
+#include <libintl.h>
 #include <string.h>
 
 enum { WORD_ROWS = 8, FEWEST_ROWS = 8, UNIT_WIDTH = 9 };
 
 /* The first whose pattern matches an opcode describes it. */
 static const struct {
-    const char *pattern, *name, *phrase;
+    const char *pattern, *name;
+    const char *phrase; /* an item of a list, with its count */
 } units[] = {
-    {"^(wmma\\.mma|mma|wgmma)", "tensor", "on Tensor Cores"},
+    {"^(wmma\\.mma|mma|wgmma)", "tensor", "%d on Tensor Cores"},
     {"^(ld|st)\\.param", "", NULL},
-    {"^(atom|red)\\.", "atomic", "atomic"},
-    {"^cp\\.", "copy", "for asynchronous copies"},
-    {"^(ld|st|wmma).*\\.shared", "shared", "on shared memory"},
-    {"^(ld|st)\\.local", "local", "on local memory"},
-    {"^ld\\.const", "constant", "on constant memory"},
-    {"^(ld|st|wmma)", "global", "on global memory"},
-    {"^(bar|mbarrier)", "barrier", "for barriers"},
-    {"^(shfl|vote|match|redux)", "shuffle", "between lanes"},
-    {"^(bra|call)", "branch", "for branches"},
-    {"^(div|rem|sqrt|rcp)\\.(?!approx)", "slow", "slow, needing several machine instructions each"},
+    {"^(atom|red)\\.", "atomic", "%d atomic"},
+    {"^cp\\.", "copy", "%d for asynchronous copies"},
+    {"^(ld|st|wmma).*\\.shared", "shared", "%d on shared memory"},
+    {"^(ld|st)\\.local", "local", "%d on local memory"},
+    {"^ld\\.const", "constant", "%d on constant memory"},
+    {"^(ld|st|wmma)", "global", "%d on global memory"},
+    {"^(bar|mbarrier)", "barrier", "%d for barriers"},
+    {"^(shfl|vote|match|redux)", "shuffle", "%d between lanes"},
+    {"^(bra|call)", "branch", "%d for branches"},
+    {"^(div|rem|sqrt|rcp)\\.(?!approx)", "slow",
+     "%d slow, needing several machine instructions each"},
 };
 enum { UNIT_COUNT = G_N_ELEMENTS(units) };
 
@@ -66,14 +69,27 @@ static void list_stops(const Scene *scene, Axis axis, GArray *stops)
 
 static void notice(Drawing *out, char **instructions)
 {
-    int counts[UNIT_COUNT + 1] = {0}, total = 0, told = 0;
+    int counts[UNIT_COUNT + 1] = {0}, total = 0;
     for (; instructions[total]; total++)
         counts[unit_of(instructions[total])]++;
-    drawing_notice(out, "This line became %d instruction%s", total, plural(total));
-    for (int unit = 0; unit < UNIT_COUNT; unit++)
-        if (counts[unit] > 0)
-            drawing_notice(out, "%s %d %s", told++ ? "," : ":", counts[unit], units[unit].phrase);
-    drawing_notice(out, told ? "." : ", working on registers alone.");
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (int unit = 0; unit < UNIT_COUNT; unit++) {
+        if (counts[unit] == 0)
+            continue;
+        g_string_append(list, list->len ? ", " : "");
+        g_string_append_printf(list, units[unit].phrase, counts[unit]);
+    }
+    if (list->len > 0)
+        drawing_notice(out,
+                       ngettext("This line became %d instruction: %s.",
+                                "This line became %d instructions: %s.", total),
+                       total, list->str);
+    else
+        drawing_notice(out,
+                       ngettext("This line became %d instruction, working on registers alone.",
+                                "This line became %d instructions, working on registers alone.",
+                                total),
+                       total);
 }
 
 static void draw(const Scene *scene, Drawing *out)

@@ -52,10 +52,10 @@ static void add_access(Drawing *out, const Scene *scene, const Finding *race, in
     Style style = style_series(side) | STYLE_BOLD;
     g_autoptr(Line) who = line_new();
     line_addf(who, style, "%c  ", 'A' + side);
-    line_addf(who, STYLE_PLAIN, "thread %s of block %s %s",
+    line_addf(who, STYLE_PLAIN,
+              access->writes ? "thread %s of block %s writes" : "thread %s of block %s reads",
               spell_position(access->thread, other->thread).text,
-              spell_position(access->block, other->block).text,
-              access->writes ? "writes" : "reads");
+              spell_position(access->block, other->block).text);
     styled_add_wrapped(out->body, who, out->width);
     Line *strip = drawing_row(out);
     line_addf(strip, STYLE_MUTED, "%*swarp %-3d", WHO_WIDTH, "", access->warp);
@@ -95,19 +95,22 @@ static void notice(Drawing *out, const Finding *race)
 {
     const FindingAccess *a = &race->accesses[0], *b = &race->accesses[1];
     if (memcmp(&a->block, &b->block, sizeof a->block) != 0)
-        drawing_notice(out, "Blocks run in any order, and __syncthreads() does not join them");
+        drawing_notice(out, "Blocks run in any order, and __syncthreads() does not join them, so "
+                            "both orders can happen.");
     else if (a->warp != b->warp)
-        drawing_notice(out, "Warps run in any order, and no barrier lies between A and B");
+        drawing_notice(out, "Warps run in any order, and no barrier lies between A and B, so both "
+                            "orders can happen.");
     else
-        drawing_notice(out, "Lanes need not move in step, and no barrier lies between A and B");
-    drawing_notice(out, ", so both orders can happen.");
+        drawing_notice(out, "Lanes need not move in step, and no barrier lies between A and B, so "
+                            "both orders can happen.");
 }
 
 static void draw(const Scene *scene, Drawing *out)
 {
     const Finding *race = finding_at(scene, scene->at[AXIS_ITEM]);
-    drawing_title(out, "Race", "counted", "two threads meet at %s",
-                  race->variable ? race->variable : "one address");
+    drawing_title(out, "Race", "counted",
+                  race->variable ? "two threads meet at %s" : "two threads meet at one address",
+                  race->variable);
     for (int side = 0; side < 2; side++) {
         drawing_row(out);
         add_access(out, scene, race, side);

@@ -111,15 +111,20 @@ static void notice(Drawing *out, const TraceEvent *event, const Sectors *sectors
     else if (sectors->count <= ideal)
         drawing_notice(out, "This access is coalesced: no fewer sectors could hold its bytes.");
     else if (is_regular && ABS(stride) == event->width && event->active == UINT32_MAX)
-        drawing_notice(out, "The lanes are side by side, but start inside a sector");
+        drawing_notice(out,
+                       "The lanes are side by side, but start inside a sector, so the warp moves "
+                       "%d sectors where %d would do.",
+                       sectors->count, ideal);
     else if (is_regular)
-        drawing_notice(out, "Neighbouring lanes are %s bytes apart",
-                       spell_number((double)ABS(stride)).text);
+        drawing_notice(out,
+                       "Neighbouring lanes are %s bytes apart, so the warp moves %d sectors where "
+                       "%d would do.",
+                       spell_number((double)ABS(stride)).text, sectors->count, ideal);
     else
-        drawing_notice(out, "The lanes' addresses are scattered");
-    if (sectors->count > ideal)
-        drawing_notice(out, ", so the warp moves %d sectors where %d would do.", sectors->count,
-                       ideal);
+        drawing_notice(
+            out,
+            "The lanes' addresses are scattered, so the warp moves %d sectors where %d would do.",
+            sectors->count, ideal);
 }
 
 static void draw(const Scene *scene, Drawing *out)

@@ -2,6 +2,8 @@
 #include "ui/pictures/drawing.h"
 #include "ui/pictures/heat.h"
 
+#include <libintl.h>
+
 enum { NUMBER_WIDTH = 6, SHARE_WIDTH = 5, WASTE_WIDTH = 8, NARROW_WASTE_WIDTH = 6 };
 
 static void list_lines(const Scene *scene, G_GNUC_UNUSED Axis axis, GArray *stops)
@@ -55,50 +57,54 @@ static void add_line(Line *row, const Heat *heat, const LineProfile *line, Colum
     }
 }
 
-static void add_count(GString *text, uint64_t count, const char *noun)
+static void add_count(GString *list, uint64_t count, const char *one, const char *several)
 {
-    if (count > 0)
-        g_string_append_printf(text, "%s%s %s", text->len ? ", " : "",
-                               spell_number((double)count).text, noun);
+    if (count == 0)
+        return;
+    g_string_append(list, list->len ? ", " : "");
+    g_string_append_printf(list, ngettext(one, several, count), spell_number((double)count).text);
 }
 
 static void add_counts(Drawing *out, const LineProfile *line)
 {
     const Counters *c = &line->counters;
     g_autoptr(GString) text = g_string_new(NULL);
-    add_count(text, c->warp_instructions, "warp instructions");
-    add_count(text, c->global_load_sectors, "sectors loaded");
-    add_count(text, c->global_store_sectors, "sectors stored");
-    add_count(text, c->shared_wavefronts, "wavefronts");
-    add_count(text, c->global_atomics + c->shared_atomics, "atomics");
-    add_count(text, c->local_load_bytes + c->local_store_bytes, "bytes of local memory");
-    add_count(text, c->async_copy_bytes, "bytes copied asynchronously");
-    add_count(text, c->constant_addresses, "constant addresses");
-    add_count(text, (uint64_t)figure_find("flops")->value(&(Totals){.counters = *c}), "FLOPs");
-    add_count(text, c->divergent_branches, "divergent branches");
-    add_count(text, c->memory_stalls, "waits for memory");
-    add_count(text, c->barriers, "barrier arrivals");
+    add_count(text, c->warp_instructions, "%s warp instruction", "%s warp instructions");
+    add_count(text, c->global_load_sectors, "%s sector loaded", "%s sectors loaded");
+    add_count(text, c->global_store_sectors, "%s sector stored", "%s sectors stored");
+    add_count(text, c->shared_wavefronts, "%s wavefront", "%s wavefronts");
+    add_count(text, c->global_atomics + c->shared_atomics, "%s atomic", "%s atomics");
+    add_count(text, c->local_load_bytes + c->local_store_bytes, "%s byte of local memory",
+              "%s bytes of local memory");
+    add_count(text, c->async_copy_bytes, "%s byte copied asynchronously",
+              "%s bytes copied asynchronously");
+    add_count(text, c->constant_addresses, "%s constant address", "%s constant addresses");
+    add_count(text, (uint64_t)figure_find("flops")->value(&(Totals){.counters = *c}), "%s FLOP",
+              "%s FLOPs");
+    add_count(text, c->divergent_branches, "%s divergent branch", "%s divergent branches");
+    add_count(text, c->memory_stalls, "%s wait for memory", "%s waits for memory");
+    add_count(text, c->barriers, "%s barrier arrival", "%s barrier arrivals");
     drawing_prose(out, STYLE_MUTED, "Line %d: %s.", line->line, text->str);
 }
 
 static void notice(Drawing *out, const Heat *heat, const LineProfile *line)
 {
-    static const char *const phrases[] = {
-        ", and moves %s the sectors that its bytes need.",
-        ", and bank conflicts make it take %s the wavefronts.",
-        ", and only %s of the lanes are active in it.",
+    static const char *const sentences[WASTE_COUNT] = {
+        [WASTE_SECTORS] =
+            "Line %d is %.0f%% of the cost, and moves %s the sectors that its bytes need.",
+        [WASTE_BANKS] =
+            "Line %d is %.0f%% of the cost, and bank conflicts make it take %s the wavefronts.",
+        [WASTE_LANES] = "Line %d is %.0f%% of the cost, and only %s of the lanes are active in it.",
     };
     const Counters *counters = &line->counters;
     Waste waste = waste_worst(counters);
-    drawing_notice(out, "Line %d is %.0f%% of the cost", line->line,
-                   100 * counters_cost(counters) / heat->total);
-    if (waste == WASTE_COUNT) {
-        drawing_notice(out, "; it wastes no sectors, banks or lanes.");
-        return;
-    }
-    g_autoptr(GString) phrase = g_string_new(phrases[waste]);
-    g_string_replace(phrase, "%s", waste_spell(counters, waste).text, 1);
-    drawing_notice(out, "%s", phrase->str);
+    double percent = 100 * counters_cost(counters) / heat->total;
+    if (waste == WASTE_COUNT)
+        drawing_notice(out, "Line %d is %.0f%% of the cost; it wastes no sectors, banks or lanes.",
+                       line->line, percent);
+    else
+        drawing_notice(out, sentences[waste], line->line, percent,
+                       waste_spell(counters, waste).text);
 }
 
 static void draw(const Scene *scene, Drawing *out)

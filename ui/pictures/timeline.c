@@ -6,7 +6,7 @@
 
 enum { LABEL_WIDTH = 10, ZOOM_STEPS = 7, ZOOM_FACTOR = 4, STREAMS_PER_GPU = 1 << 20 };
 
-typedef enum { KERNEL, COPY_IN, COPY_OUT, COPY_ACROSS, LOCAL, MIGRATION, LOOK_COUNT } Look;
+typedef enum { KERNEL, COPY_IN, COPY_OUT, COPY_ACROSS, LOCAL, MIGRATION, LOOK_COUNT } ActivityLook;
 
 static const struct {
     const char *symbol, *meaning;
@@ -44,7 +44,7 @@ static int line_in_view(const Scene *scene)
     return activity_at(scene->report->timeline, scene->at[AXIS_ITEM])->line;
 }
 
-static Look look_of(const Activity *activity)
+static ActivityLook look_of(const Activity *activity)
 {
     if (activity->kind == ACTIVITY_KERNEL || activity->kind == ACTIVITY_LIBRARY)
         return KERNEL;
@@ -95,7 +95,7 @@ static void add_track(Line *row, Chart *chart, int key)
             line_add(row, STYLE_BORDER | STYLE_GRID, "·");
             continue;
         }
-        Look look = look_of(activity_at(timeline, owners[x] - 1));
+        ActivityLook look = look_of(activity_at(timeline, owners[x] - 1));
         is_odd ^= x > 0 && owners[x - 1] && owners[x - 1] != owners[x];
         chart->used |= 1 << look;
         /* Activities that touch differ in weight. */
@@ -159,17 +159,17 @@ static void add_time_axis(Drawing *out, const Chart *chart)
 
 static void add_details(Drawing *out, const Report *report, const Activity *activity)
 {
-    g_autoptr(GString) text = g_string_new(activity->name);
-    if (look_of(activity) != KERNEL)
-        g_string_append_printf(
-            text, ", %s from %s to %s%s",
-            spell_bytes((double)activity->bytes * MAX(report->timeline->scale, 1)).text,
-            place_name(activity->from), place_name(activity->to),
-            activity->pageable ? ", pageable"
-            : activity->staged ? ", through the host"
-                               : "");
-    drawing_prose(out, STYLE_PLAIN, "^ %s: %s", text->str,
-                  spell_seconds(activity->end - activity->start).text);
+    Spelt duration = spell_seconds(activity->end - activity->start);
+    if (look_of(activity) == KERNEL)
+        drawing_prose(out, STYLE_PLAIN, "^ %s: %s", activity->name, duration.text);
+    else
+        drawing_prose(out, STYLE_PLAIN,
+                      activity->pageable ? "^ %s, %s from %s to %s, pageable: %s"
+                      : activity->staged ? "^ %s, %s from %s to %s, through the host: %s"
+                                         : "^ %s, %s from %s to %s: %s",
+                      activity->name,
+                      spell_bytes((double)activity->bytes * MAX(report->timeline->scale, 1)).text,
+                      place_name(activity->from), place_name(activity->to), duration.text);
     if (activity->line > 0)
         drawing_source(out, report, report->file, activity->line);
 }
@@ -187,16 +187,35 @@ static void notice(Drawing *out, const Timeline *timeline)
         staged += each->staged ? seconds : 0;
     }
     if (work < 1.05 * timeline->seconds)
-        drawing_notice(out, "Next to nothing overlaps");
+        drawing_notice(out, "Next to nothing overlaps.");
     else
-        drawing_notice(out, "On average %.1f things run at once", work / timeline->seconds);
-    const char *culprit = pageable > work / 4    ? "copies from or to pageable memory"
-                          : staged > work / 4    ? "copies that detour through the host"
-                          : migrating > work / 4 ? "migrations of managed memory"
-                                                 : NULL;
-    double part = culprit ? MAX(pageable, MAX(staged, migrating)) : kernels;
-    drawing_notice(out, ", and %s take %.0f%% of the busy time.", culprit ? culprit : "kernels",
-                   work > 0 ? 100 * part / work : 0);
+        drawing_notice(out, "On average %.1f things run at once.", work / timeline->seconds);
+    if (pageable > work / 4)
+        drawing_notice(out, "Copies from or to pageable memory take %.0f%% of the busy time.",
+                       100 * pageable / work);
+    else if (staged > work / 4)
+        drawing_notice(out, "Copies that detour through the host take %.0f%% of the busy time.",
+                       100 * staged / work);
+    else if (migrating > work / 4)
+        drawing_notice(out, "Migrations of managed memory take %.0f%% of the busy time.",
+                       100 * migrating / work);
+    else
+        drawing_notice(out, "Kernels take %.0f%% of the busy time.",
+                       work > 0 ? 100 * kernels / work : 0);
+}
+
+static void add_title(Drawing *out, const Timeline *timeline)
+{
+    const char *basis = timeline->measured ? "durations measured" : "modelled";
+    Spelt total = spell_seconds(timeline->seconds);
+    if (timeline->scale > 1)
+        drawing_title(out, "Timeline", basis,
+                      timeline->omitted ? "%s in all at %s× the size, the end left out"
+                                        : "%s in all at %s× the size",
+                      total.text, spell_number(timeline->scale).text);
+    else
+        drawing_title(out, "Timeline", basis,
+                      timeline->omitted ? "%s in all, the end left out" : "%s in all", total.text);
 }
 
 static void draw(const Scene *scene, Drawing *out)
@@ -210,15 +229,11 @@ static void draw(const Scene *scene, Drawing *out)
         chart.origin = MIN(chart.origin, activity_at(timeline, i)->start);
     chart.start = CLAMP(chosen->start - chart.span / 4, chart.origin,
                         chart.origin + timeline->seconds - chart.span);
-    g_autofree char *scale =
-        g_strdup_printf(" at %s× the size", spell_number(timeline->scale).text);
-    drawing_title(out, "Timeline", timeline->measured ? "durations measured" : "modelled",
-                  "%s in all%s%s", spell_seconds(timeline->seconds).text,
-                  timeline->scale > 1 ? scale : "", timeline->omitted ? ", the end left out" : "");
+    add_title(out, timeline);
     add_streams(out, &chart);
     add_time_axis(out, &chart);
     add_details(out, scene->report, chosen);
-    for (Look look = 0; look < LOOK_COUNT; look++)
+    for (ActivityLook look = 0; look < LOOK_COUNT; look++)
         if (chart.used >> look & 1)
             drawing_key(out, style_series(look), looks[look].symbol, looks[look].meaning);
     drawing_key(out, STYLE_BORDER, "·", "idle");

@@ -4,6 +4,7 @@
 #include "ui/pictures/drawing.h"
 
 #include <inttypes.h>
+#include <libintl.h>
 #include <string.h>
 
 enum { RIGHT = 1, WRONG = 2, UNWRITTEN = 4 };
@@ -75,14 +76,14 @@ typedef struct {
     int down, across;      /* the report's cells in one of ours */
     int rows, per_row;     /* of ours */
     uint64_t row_elements; /* how far the label moves from row to row */
-} Layout;
+} MapShape;
 
-static Layout lay_out(const Cells *cells, const Drawing *out)
+static MapShape lay_out(const Cells *cells, const Drawing *out)
 {
     const WrongMap *map = cells->map;
     int room = out->rows;
-    Layout at = {.label =
-                     g_snprintf(NULL, 0, "%" PRIu64, map->rows > 1 ? map->rows : map->columns)};
+    MapShape at = {.label =
+                       g_snprintf(NULL, 0, "%" PRIu64, map->rows > 1 ? map->rows : map->columns)};
     at.label = MAX(at.label, 3) + 1;
     int width = out->width - at.label;
     if (map->rows > 1) {
@@ -103,7 +104,7 @@ static Layout lay_out(const Cells *cells, const Drawing *out)
     return at;
 }
 
-static void add_column_numbers(Line *row, const WrongMap *map, Layout at)
+static void add_column_numbers(Line *row, const WrongMap *map, MapShape at)
 {
     int every = 8 / at.cell;
     add_field(row, STYLE_MUTED, map->rows > 1 ? "row" : "", at.label);
@@ -121,7 +122,7 @@ static void add_column_numbers(Line *row, const WrongMap *map, Layout at)
 }
 
 /* Gives the looks that it used, as bits. */
-static int add_map(Drawing *out, const Cells *cells, Layout at)
+static int add_map(Drawing *out, const Cells *cells, MapShape at)
 {
     bool is_flat = cells->map->rows == 1;
     int used = 0;
@@ -165,16 +166,34 @@ static Extent extent_of(const Cells *cells, bool of_rows)
     return extent;
 }
 
-/* Gives whether there was anything to say. */
-static bool tell_extent(Drawing *out, Extent extent, const char *lead, const char *noun)
+/* Such as "rows 3 to 7". NULL if that is nearly the whole axis, and so tells nothing. */
+static char *spell_extent(Extent extent, const char *one, const char *range)
 {
     if (extent.last - extent.first + 1 >= extent.size - extent.size / 16)
-        return false;
-    drawing_notice(out, extent.last > extent.first ? "%s %ss %s" : "%s %s %s", lead, noun,
-                   spell_number((double)extent.first).text);
-    if (extent.last > extent.first)
-        drawing_notice(out, " to %s", spell_number((double)extent.last).text);
-    return true;
+        return NULL;
+    Spelt first = spell_number((double)extent.first), last = spell_number((double)extent.last);
+    return extent.last > extent.first ? g_strdup_printf(range, first.text, last.text)
+                                      : g_strdup_printf(one, first.text);
+}
+
+static void ask_about_place(Drawing *out, const Cells *cells)
+{
+    const WrongMap *map = cells->map;
+    g_autofree char *rows = NULL, *columns = NULL;
+    if (map->rows > 1) {
+        rows = spell_extent(extent_of(cells, true), "row %s", "rows %s to %s");
+        columns = spell_extent(extent_of(cells, false), "column %s", "columns %s to %s");
+    } else {
+        columns = spell_extent(extent_of(cells, false), "element %s", "elements %s to %s");
+    }
+    if (rows && columns)
+        drawing_notice(out, "All lie within %s and %s: which threads handle those?", rows, columns);
+    else if (rows || columns)
+        drawing_notice(out, "All lie within %s: which threads handle those?", rows ?: columns);
+    else if (map->wrong > map->rows * map->columns / 2)
+        drawing_notice(out, "What do the right ones have in common?");
+    else
+        drawing_notice(out, "What do they have in common?");
 }
 
 static void notice(Drawing *out, const Cells *cells)
@@ -188,16 +207,13 @@ static void notice(Drawing *out, const Cells *cells)
                                         "indexing as a whole, not the edges.");
         return;
     }
-    drawing_notice(out, "%s of %s elements %s", spell_number((double)map->wrong).text,
-                   spell_number((double)size).text,
-                   unwritten ? (map->wrong > 1 ? "were never written" : "was never written")
-                             : (map->wrong > 1 ? "are wrong" : "is wrong"));
-    bool in_rows = map->rows > 1 && tell_extent(out, extent_of(cells, true), ", all within", "row");
-    bool in_columns = tell_extent(out, extent_of(cells, false), in_rows ? " and" : ", all within",
-                                  map->rows > 1 ? "column" : "element");
-    drawing_notice(out, in_rows || in_columns   ? ": which threads handle those?"
-                        : map->wrong > size / 2 ? ": what do the right ones have in common?"
-                                                : ": what do they have in common?");
+    drawing_notice(out,
+                   unwritten ? ngettext("%s of %s elements was never written.",
+                                        "%s of %s elements were never written.", map->wrong)
+                             : ngettext("%s of %s elements is wrong.",
+                                        "%s of %s elements are wrong.", map->wrong),
+                   spell_number((double)map->wrong).text, spell_number((double)size).text);
+    ask_about_place(out, cells);
 }
 
 static void draw(const Scene *scene, Drawing *out)
@@ -208,7 +224,7 @@ static void draw(const Scene *scene, Drawing *out)
                    (int)divide_up(map->columns, map->cell_columns)};
     drawing_title(out, "Wrong elements", "counted", "%s, with %s", map->name ? map->name : "output",
                   check->name);
-    Layout at = lay_out(&cells, out);
+    MapShape at = lay_out(&cells, out);
     int used = add_map(out, &cells, at);
     for (int look = 0; look < (int)G_N_ELEMENTS(looks); look++)
         if (used >> look & 1)

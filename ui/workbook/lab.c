@@ -52,8 +52,9 @@ static void interrupt(LabView *self)
     } else if (self->focus == PANE_CODE) {
         g_autofree char *text = editor_copy(self->editor);
         app_copy(app, text);
-        app_say(app, STYLE_PLAIN, "Copied the %s.",
-                editor_has_selection(self->editor) ? "selection" : "line. To quit, press Ctrl-Q");
+        app_say(app, STYLE_PLAIN,
+                editor_has_selection(self->editor) ? "Copied the selection."
+                                                   : "Copied the line. To quit, press Ctrl-Q.");
     } else {
         app->quitting = true;
     }

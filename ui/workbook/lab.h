@@ -61,8 +61,9 @@ bool lab_open_file(LabView *self, GError **error);
 bool lab_sync(LabView *self);
 /* In milliseconds; G_MAXINT when there is nothing to do until the watch has news. */
 int lab_time_to_sync(const LabView *self);
-/* Backs the editor's text up and replaces it, as one undo step. False if the backup failed. */
-bool lab_replace_text(LabView *self, const char *text, const char *what);
+/* Backs the editor's text up and replaces it, as one undo step. Gives the name of the backup, or
+ * NULL if that failed. */
+char *lab_replace_text(LabView *self, const char *text);
 void lab_edit_outside(LabView *self);
 void lab_close_file(LabView *self);
 

@@ -31,8 +31,19 @@ static void reveal_predictions(LabView *self)
         question->withheld = false;
         page_refresh(task->page, i);
         pager_go_to(task, i, 0);
-        app_say(self->view.app, STYLE_PLAIN, "Your prediction was %s. The task now explains why.",
-                question_is_right(question) ? "right" : "not right");
+        app_say(self->view.app, STYLE_PLAIN,
+                question_is_right(question)
+                    ? "Your prediction was right. The task now explains why."
+                    : "Your prediction was not right. The task now explains why.");
+    }
+}
+
+static const char *news_of(Status status)
+{
+    switch (status) {
+    case STATUS_PASSED: return "The check is over: passed. Press i for the code and the results.";
+    case STATUS_FAILED: return "The check is over: failed. Press i for the code and the results.";
+    default: return "The check is over: not graded. Press i for the code and the results.";
     }
 }
 
@@ -60,8 +71,7 @@ void lab_poll_check(LabView *self)
     self->is_new = true;
     self->results_width = self->results_top = self->problem = 0;
     if (self->focus == PANE_TASK && self->panes[PANE_RESULTS].height == 0)
-        app_say(app, STYLE_PLAIN, "The check is over: %s. Press i for the code and the results.",
-                status_name(self->report->status));
+        app_say(app, STYLE_PLAIN, "%s", news_of(self->report->status));
 }
 
 void lab_measure_solution(LabView *self)

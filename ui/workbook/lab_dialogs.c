@@ -163,9 +163,12 @@ void lab_show_solution(LabView *self)
 
 static void reset(void *context)
 {
-    g_autofree char *starter = read_lab_file(context, "starter.cu");
-    if (starter)
-        lab_replace_text(context, starter, "the starter");
+    LabView *self = context;
+    g_autofree char *starter = read_lab_file(self, "starter.cu");
+    g_autofree char *backup = starter ? lab_replace_text(self, starter) : NULL;
+    if (backup)
+        app_say(self->view.app, STYLE_PLAIN, "This is the starter. Your code is kept as %s",
+                backup);
 }
 
 void lab_ask_to_reset(LabView *self)
@@ -236,10 +239,12 @@ static int preview_attempt(void *context, int number, StyledText *out, int width
 
 static void restore_attempt(void *context, int number)
 {
-    g_autofree char *text = source_of(context, number);
-    g_autofree char *what = g_strdup_printf("attempt %d", number);
-    if (text)
-        lab_replace_text(context, text, what);
+    LabView *self = context;
+    g_autofree char *text = source_of(self, number);
+    g_autofree char *backup = text ? lab_replace_text(self, text) : NULL;
+    if (backup)
+        app_say(self->view.app, STYLE_PLAIN, "This is attempt %d. Your code is kept as %s", number,
+                backup);
 }
 
 void lab_show_attempts(LabView *self)

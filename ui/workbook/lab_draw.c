@@ -153,9 +153,10 @@ static void draw_gutter(void *context, Line *out, int line)
 static void draw_save_failure(const LabView *self, Rect *area)
 {
     g_autofree char *words =
-        g_strdup_printf("NOT SAVED: %s %s%s", self->save_failure,
-                        self->rescue ? "A copy is in " : "Saving is tried again until it works.",
-                        self->rescue ? self->rescue : "");
+        self->rescue
+            ? g_strdup_printf("NOT SAVED: %s A copy is in %s", self->save_failure, self->rescue)
+            : g_strdup_printf("NOT SAVED: %s Saving is tried again until it works.",
+                              self->save_failure);
     g_autoptr(StyledText) text = styled_new();
     styled_add_prose(text, STYLE_BAD | STYLE_BOLD, words, 1, area->width);
     screen_draw_text(rect_take_bottom(area, MIN((int)text->len, area->height / 2)), text, 0);

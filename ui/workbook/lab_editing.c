@@ -109,7 +109,7 @@ bool lab_edit_act(LabView *self, Action action, Key key)
     case ACT_UNDO:
     case ACT_REDO:
         if (!(action == ACT_UNDO ? editor_undo(editor) : editor_redo(editor)))
-            app_say(app, STYLE_PLAIN, "Nothing to %s.", action == ACT_UNDO ? "undo" : "redo");
+            app_say(app, STYLE_PLAIN, action == ACT_UNDO ? "Nothing to undo." : "Nothing to redo.");
         break;
     case ACT_CUT: cut(self); break;
     case ACT_PASTE: paste(self, app->clipboard->str); break;

@@ -5,8 +5,7 @@
 static void add_invitation(StyledText *out, const LabView *self, int width)
 {
     g_autoptr(Line) line = line_new();
-    line_add(line, STYLE_ACCENT | STYLE_BOLD, "Ctrl-R");
-    line_add(line, STYLE_MUTED, " checks your code.");
+    line_add_stressed(line, STYLE_MUTED, STYLE_ACCENT | STYLE_BOLD, "{Ctrl-R} checks your code.");
     if (self->progress->attempts->len > 0) {
         line_add(line, STYLE_MUTED, " So far: ");
         widget_add_lab_state(line, self->progress);

@@ -99,17 +99,16 @@ bool lab_sync(LabView *self)
     return changed;
 }
 
-bool lab_replace_text(LabView *self, const char *text, const char *what)
+char *lab_replace_text(LabView *self, const char *text)
 {
     lab_sync(self);
     GError *error = NULL;
     g_autofree char *backup = back_up(self, lab_text(self), &error);
     if (!app_report(self->view.app, error))
-        return false;
+        return NULL;
     editor_set_text(self->editor, text);
     self->focus = PANE_CODE;
-    app_say(self->view.app, STYLE_PLAIN, "This is %s. Your code is kept as %s", what, backup);
-    return true;
+    return g_steal_pointer(&backup);
 }
 
 /* Brings back what an earlier run could not save. */

@@ -225,7 +225,8 @@ static void step_chapter(App *app, int step)
     if (chapter)
         navigate_to_chapter(app, chapter);
     else
-        app_say(app, STYLE_PLAIN, "This is the %s chapter.", step > 0 ? "last" : "first");
+        app_say(app, STYLE_PLAIN,
+                step > 0 ? "This is the last chapter." : "This is the first chapter.");
 }
 
 /* After a lab, the one that follows it. In a chapter, the first not yet passed from there on. */

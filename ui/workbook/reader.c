@@ -165,10 +165,12 @@ static void add_ending(Reader *self)
     const Chapter *next = chapter_beside(self->view.app->course, self->chapter, 1);
     g_autofree char *key = view_key_name(&self->view, next ? ACT_NEXT_CHAPTER : ACT_OUTLINE);
     Line *line = styled_add_line(self->pager->ending);
-    line_add(line, STYLE_MUTED, "Press ");
-    line_add(line, STYLE_ACCENT | STYLE_BOLD, key);
-    line_add(line, STYLE_MUTED, next ? " for the next chapter: " : " to see your progress. ");
-    line_add(line, STYLE_BOLD, next ? next->title : "This is the end of the book.");
+    if (next)
+        line_add_stressed(line, STYLE_MUTED, STYLE_ACCENT | STYLE_BOLD,
+                          "Press {%s} for the next chapter: {%s}", key, next->title);
+    else
+        line_add_stressed(line, STYLE_MUTED, STYLE_ACCENT | STYLE_BOLD,
+                          "Press {%s} to see your progress. This is the end of the book.", key);
     styled_add_line(self->pager->ending);
 }
 

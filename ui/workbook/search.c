@@ -107,7 +107,7 @@ void search_open(App *app)
         for (guint j = 0; j < chapter->labs->len; j++) {
             const Lab *lab = chapter->labs->pdata[j];
             g_autofree char *path = lab_file(lab, "README.md");
-            g_autofree char *title = g_strconcat("Lab: ", lab->title, NULL);
+            g_autofree char *title = g_strdup_printf("Lab: %s", lab->title);
             add_file(search, path, title, (Place){.lab = lab});
         }
     }
