@@ -270,7 +270,7 @@ void array_open_library(lua_State *lua)
     array_add_elementwise(lua);
     array_add_computations(lua);
     array_add_rearrangements(lua);
-    script_make_strict(lua, -1, "array method");
+    script_make_strict(lua, -1, "there is no array method \"%s\".");
     lua_pushcclosure(lua, look_up, 1);
     lua_setfield(lua, -2, "__index");
 

@@ -15,7 +15,7 @@ static void push_suggestion(lua_State *lua, const char *word, GPtrArray *words)
     script_push_owned(lua, suggestion);
 }
 
-void script_refuse_key(lua_State *lua, int index, const char *key, const char *what)
+void script_refuse_key(lua_State *lua, int index, const char *key, const char *refusal)
 {
     index = lua_absindex(lua, index);
     GPtrArray *keys = g_ptr_array_new();
@@ -23,7 +23,8 @@ void script_refuse_key(lua_State *lua, int index, const char *key, const char *w
         if (lua_type(lua, -2) == LUA_TSTRING)
             g_ptr_array_add(keys, (char *)lua_tostring(lua, -2));
     push_suggestion(lua, key, keys);
-    script_error(lua, key, "there is no %s \"%s\".%s", what, key, lua_tostring(lua, -1));
+    const char *suggestion = lua_tostring(lua, -1);
+    script_error(lua, key, "%s%s", luaL_gsub(lua, refusal, "%s", key), suggestion);
 }
 
 static int refuse_missing(lua_State *lua)
@@ -31,11 +32,11 @@ static int refuse_missing(lua_State *lua)
     script_refuse_key(lua, 1, luaL_tolstring(lua, 2, NULL), lua_tostring(lua, lua_upvalueindex(1)));
 }
 
-void script_make_strict(lua_State *lua, int index, const char *what)
+void script_make_strict(lua_State *lua, int index, const char *refusal)
 {
     index = lua_absindex(lua, index);
     lua_createtable(lua, 0, 1);
-    lua_pushstring(lua, what);
+    lua_pushstring(lua, refusal);
     lua_pushcclosure(lua, refuse_missing, 1);
     lua_setfield(lua, -2, "__index");
     lua_setmetatable(lua, index);

@@ -153,6 +153,6 @@ void script_open_libraries(lua_State *lua)
     set_closure(lua, "require", require_module);
 
     lua_pushglobaltable(lua);
-    script_make_strict(lua, -1, "variable or function");
+    script_make_strict(lua, -1, "there is no variable or function \"%s\".");
     lua_settop(lua, 0);
 }

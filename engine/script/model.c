@@ -15,7 +15,7 @@ static void push_peaks(lua_State *lua, const PeakRates *peak)
     SET_NUMBER(peak, fp8);
     SET_NUMBER(peak, int8);
     SET_NUMBER(peak, fp4);
-    script_make_strict(lua, -1, "peak rate");
+    script_make_strict(lua, -1, "there is no peak rate \"%s\".");
 }
 
 void script_push_model(lua_State *lua, const GpuModel *model)
@@ -51,7 +51,7 @@ void script_push_model(lua_State *lua, const GpuModel *model)
     lua_setfield(lua, -2, "tensor_peaks_unconfirmed");
     push_peaks(lua, &model->peak);
     lua_setfield(lua, -2, "peak");
-    script_make_strict(lua, -1, "GPU property");
+    script_make_strict(lua, -1, "there is no GPU property \"%s\".");
 }
 
 const GpuModel *script_find_model(lua_State *lua, const char *id)

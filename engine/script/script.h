@@ -55,12 +55,13 @@ const char *script_push_owned(lua_State *lua, char *text);
 int script_keep(lua_State *lua, int index);
 void script_push_kept(lua_State *lua, int reference);
 
-/* Makes reading a missing field of the table an error that suggests the nearest one. */
-void script_make_strict(lua_State *lua, int index, const char *what);
+/* Makes reading a missing field of the table an error that suggests the nearest one.
+ * `refusal` is its first sentence, with %s for the name. */
+void script_make_strict(lua_State *lua, int index, const char *refusal);
 
 /* Raises that error for `key`. */
 G_GNUC_NORETURN void script_refuse_key(lua_State *lua, int index, const char *key,
-                                       const char *what);
+                                       const char *refusal);
 
 void script_push_model(lua_State *lua, const GpuModel *model);
 const GpuModel *script_find_model(lua_State *lua, const char *id);

@@ -15,7 +15,7 @@ static void set_figures(lua_State *lua, const Totals *totals, bool of_one_line)
     for (const Figure *figure = figures; figure->name; figure++)
         if (figure->blame || !of_one_line)
             offer_number(lua, figure->name, figure->value(totals));
-    script_make_strict(lua, -1, "figure");
+    script_make_strict(lua, -1, "there is no figure \"%s\".");
 }
 
 static void set_shape(lua_State *lua, const char *name, Dim3 shape)

@@ -174,7 +174,7 @@ static int call(lua_State *lua)
     HostResult *result = call_push_run(lua, &request);
     lua_newtable(lua);
     call_set_figures(lua, result);
-    script_make_strict(lua, -1, "figure");
+    script_make_strict(lua, -1, "there is no figure \"%s\".");
     int figures = lua_gettop(lua);
     if (is_learners)
         finish_learners(lua, signature, request, given, result);

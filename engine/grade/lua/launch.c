@@ -220,7 +220,7 @@ static int get_constant(lua_State *lua)
         }
         script_set_number(lua, constant->name, i);
     }
-    script_refuse_key(lua, -1, name, "declared constant");
+    script_refuse_key(lua, -1, name, "there is no declared constant \"%s\".");
 }
 
 void launch_add_functions(lua_State *lua)

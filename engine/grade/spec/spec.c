@@ -351,5 +351,5 @@ const Signature *spec_find_signature(lua_State *lua, const LabSpec *spec, const 
         }
         script_set_number(lua, signature->name, i);
     }
-    script_refuse_key(lua, -1, name, "signature for");
+    script_refuse_key(lua, -1, name, "there is no signature for \"%s\".");
 }
