@@ -72,7 +72,8 @@ static bool parse_label(Parser *p)
 /* instruction = ("@" "!"? register)? opcode list ";" */
 static bool parse_instruction(Parser *p)
 {
-    PtxInstruction instruction = {.guard = -1, .location = p->location, .text = p->token.text};
+    PtxInstruction instruction = {
+        .line = p->token.line, .guard = -1, .location = p->location, .text = p->token.text};
     if (parser_accept(p, "@")) {
         PtxOperand guard;
         if (!parse_operand(p, &guard))

@@ -73,6 +73,7 @@ typedef struct {
     int location; /* in the module's `locations`, or -1 */
     const char *text;
     int text_length;
+    int line; /* in the PTX text, from 1 */
 } PtxInstruction;
 
 typedef struct {

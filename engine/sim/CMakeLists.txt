@@ -1,5 +1,7 @@
-# vector/ is compiled once for each instruction set; vector_unit.c chooses among the builds.
+# vector/ is compiled once for each instruction set; vector/unit.c chooses among the builds.
 file(GLOB vector_sources CONFIGURE_DEPENDS vector/*.c)
+list(FILTER vector_sources EXCLUDE REGEX "/unit.c$")
+target_sources(engine PRIVATE vector/unit.c)
 
 function(warpbook_vector_build isa)
     add_library(vector_${isa} OBJECT ${vector_sources})

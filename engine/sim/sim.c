@@ -2,8 +2,9 @@
 #include "engine/sim/sim.h"
 
 #include "engine/sim/async/tensor_map.h"
+#include "engine/sim/launch.h"
+#include "engine/sim/machine/module.h"
 #include "engine/sim/model/scale.h"
-#include "engine/sim/run/launch.h"
 
 #include <sched.h>
 
@@ -145,7 +146,7 @@ static DeviceStatus sim_copy(Device *device, DevicePtr to, DevicePtr from, size_
 static DeviceStatus sim_launch(Device *device, const Launch *launch, LaunchResults results)
 {
     g_assert(has_gpu(device, launch->gpu));
-    return launch_run(simulator_of(device), launch, results);
+    return launch_run(launch, results);
 }
 
 /* The address is always the one asked for, which lies outside the range of device memory. */

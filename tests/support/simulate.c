@@ -48,11 +48,12 @@ Simulated *simulate_program(const Simulation *simulation, const Program *program
         .traced = simulation->traced};
     if (!launch.module || !launch.kernel)
         fail_msg("%s", error ? error->message : "no such kernel");
-    outcome->status = device->launch(device, &launch,
-                                     (LaunchResults){.findings = outcome->findings,
-                                                     .profile = outcome->profile,
-                                                     .output = outcome->output,
-                                                     .assertions = outcome->assertions});
+    LaunchResults results = {.findings = outcome->findings,
+                             .profile = outcome->profile,
+                             .output = outcome->output,
+                             .assertions = outcome->assertions};
+    outcome->status = simulation->run ? simulation->run(&launch, results, simulation->context)
+                                      : device->launch(device, &launch, results);
     device->read(device, outcome->data, buffers[0], bytes);
     device->read(device, outcome->fresh, buffers[1], bytes);
     device->close(device);

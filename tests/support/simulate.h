@@ -18,6 +18,9 @@ typedef struct {
     uint32_t shared_bytes;
     bool cooperative, traced;
     SimOptions options;
+    /* Runs the launch in place of the device, if set. */
+    DeviceStatus (*run)(const Launch *launch, LaunchResults results, void *context);
+    void *context;
 } Simulation;
 
 typedef struct {

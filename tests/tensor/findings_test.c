@@ -63,7 +63,7 @@ TEST(copies_need_their_wait)
 {
     CHECK({64, "copy(t);" COMMIT "copy(t + 64);" COMMIT WAIT(1) SYNC "fresh[t] = tile[63 - t];", NULL, NULL},
           {64, "copy(t);" COMMIT "copy(t + 64);" COMMIT WAIT(1) "fresh[t] = tile[t + 64];",
-           "error missing-wait 2", "read element 64 of tile, but the copy that it started on line 1"},
+           "error missing-wait 2", "read element 64 of tile too early. The copy that it started on line 1"},
           {64, "copy(t);" WAIT(0) "fresh[t] = tile[t];", "error missing-wait 2", "be writing it"},
           {64, "copy(t);" COMMIT SYNC WAIT(0) "if (t > 31) fresh[t] = tile[0];",
            "error missing-wait 2", "thread 32 of block 0 read"},
@@ -71,7 +71,7 @@ TEST(copies_need_their_wait)
           {64, "init(64); copy(t); asm volatile(\"cp.async.mbarrier.arrive.noinc.shared.b64 [%0];\""
                ":: \"r\"(at(&gate)) : \"memory\"); await(0); fresh[t] = tile[63 - t];", NULL, NULL},
           {64, "init(64); copy(t); expect(0); await(0); fresh[t] = tile[63 - t];",
-           "error missing-wait 2", "the copy that thread 63"});
+           "error missing-wait 2", "The copy that thread 63"});
 }
 
 TEST(bulk_copies_need_their_phase)
@@ -79,7 +79,7 @@ TEST(bulk_copies_need_their_phase)
     CHECK({64, "init(1); for (int j = 0; j < 3; j++) { if (t == 40) { expect(256); load(0, 256); }"
                "await(j & 1); fresh[t] = tile[t];" SYNC "}", NULL, NULL},
           {64, "init(1); if (t == 0) { expect(256); load(0, 256); }" SYNC
-               "fresh[t] = tile[t];", "error missing-wait 2", "the bulk copy"},
+               "fresh[t] = tile[t];", "error missing-wait 2", "The bulk copy"},
           {64, "init(1); if (t == 0) { expect(128); load(0, 128); load(32, 128); } await(0);"
                "fresh[t] = tile[t];", "error missing-wait 2", "element 32 of tile"},
           {64, "init(1); if (t == 0) { expect(512); load(0, 256); } await(0);",
@@ -101,7 +101,7 @@ TEST(products_need_their_wait)
           {128, "clear(); for (int j = 0; j < data[3]; j++) { product();" PRODUCT_WAIT(1) "}"
                 "fresh[t] = s[0];", "error missing-wait 2", "used one of its sums"},
           {256, "clear(); product(); if (t < 128) {" PRODUCT_WAIT(0) "}" SYNC "tile[t] = 1;",
-           "error missing-wait 2", "the wgmma that thread 128"});
+           "error missing-wait 2", "The wgmma that thread 128"});
 }
 
 TEST(every_lane_must_take_part)

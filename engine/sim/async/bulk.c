@@ -1,11 +1,10 @@
 /* Bulk copies, which one thread starts: of a stretch of bytes, or of a box of a tensor (TMA).
- * Either is cut into chunks of 16 bytes, and 32 of those at a time go through the usual checks as
+ * Either is cut into chunks of 16 bytes, and 32 of those at a time go through the usual path as
  * if they were a warp's lanes. */
 #include "engine/base/numbers.h"
-#include "engine/sim/async/cluster.h"
 #include "engine/sim/async/mbarrier.h"
 #include "engine/sim/async/tensor_map.h"
-#include "engine/sim/check/diagnose.h"
+#include "engine/sim/machine/cluster.h"
 #include "engine/sim/ops/ops.h"
 
 enum { CHUNK_BYTES = 16, CHUNK_WORDS = 4, TILE_ALIGNMENT = 128, NO_REDUCTION = -1 };
@@ -36,7 +35,6 @@ typedef struct {
     const BulkCopy *copy;
     uint32_t lane;
     Block *block;
-    Work work;
     uint8_t element_bytes;
     uint32_t fill;
     bool rounds_to_tf32;
@@ -122,11 +120,15 @@ static void move_shared(Mover *mover, uint32_t mask, Plane *words)
                 .width = CHUNK_BYTES,
                 .variable = (int16_t)(is_own ? mover->copy->shared.detail.variable : NO_VARIABLE)},
             mask, words);
-    FOR_ACTIVE_LANES (lane, mask) {
-        uint32_t start = mover->shared.lane[lane] & ~window;
-        if ((uint64_t)start + CHUNK_BYTES <= mover->block->shared.bytes)
-            work_mark(mover->block, mover->work, (ByteRange){start, start + CHUNK_BYTES}, writes);
-    }
+    FOR_LANES (lane)
+        mover->shared.lane[lane] &= ~window;
+    ANNOUNCE(mover->warp->runner, async_span,
+             &(AsyncSpanEvent){.warp = mover->warp,
+                               .owner = mover->block,
+                               .addresses = &mover->shared,
+                               .lanes = mask,
+                               .width = CHUNK_BYTES,
+                               .writes = writes});
 }
 
 static void round_to_tf32(Plane *words)
@@ -170,9 +172,11 @@ static void move_stretch(Mover *mover, uint32_t shared)
     uint64_t global = address_value(warp, &mover->copy->global, mover->lane);
     uint32_t bytes = planes_of(warp, mover->copy->bytes)->lane[mover->lane];
     if (bytes % CHUNK_BYTES)
-        diagnose_fatal(warp, mover->origin, 1U << mover->lane, FINDING_MISALIGNED,
-                       DEVICE_MISALIGNED_ADDRESS, "Pad the data, or copy the rest in another way.",
-                       "started a bulk copy of %u bytes, which is not a multiple of 16.", bytes);
+        mistake_halt(warp, DEVICE_MISALIGNED_ADDRESS,
+                     (Mistake){.kind = MISTAKE_BULK_SIZE,
+                               .in = mover->origin,
+                               .lanes = 1U << mover->lane,
+                               .found = bytes});
     for (uint32_t at = 0; at < bytes && !warp->runner->stopped; at += CHUNK_BYTES)
         add_chunk(mover, global + at, shared + at, CHUNK_BYTES);
 }
@@ -228,29 +232,31 @@ static bool open_tensor(Mover *mover, uint32_t shared, TensorMap *map)
     const uint8_t *bytes = access_peek(warp, mover->lane, address, &available);
     if (available < TENSOR_MAP_BYTES || address >> 32 == WINDOW_LOCAL ||
         address >> 32 == WINDOW_SHARED || !tensor_map_decode(bytes, map))
-        diagnose_fatal(warp, in, mask, FINDING_OUT_OF_BOUNDS, DEVICE_ILLEGAL_ADDRESS,
-                       "Make it with cuTensorMapEncodeTiled and declare the parameter as const "
-                       "__grid_constant__, or the kernel gets a copy that TMA cannot read.",
-                       "started a tensor copy with an address that holds no usable tensor map.");
+        mistake_halt(warp, DEVICE_ILLEGAL_ADDRESS,
+                     (Mistake){.kind = MISTAKE_NO_TENSOR_MAP, .in = in, .lanes = mask});
     else if (map->rank != mover->copy->rank)
-        diagnose_fatal(warp, in, mask, FINDING_OUT_OF_BOUNDS, DEVICE_ILLEGAL_INSTRUCTION,
-                       "The instruction needs one coordinate for each dimension of the map.",
-                       "gave %d coordinates for a tensor of %d dimensions.", mover->copy->rank,
-                       map->rank);
+        mistake_halt(warp, DEVICE_ILLEGAL_INSTRUCTION,
+                     (Mistake){.kind = MISTAKE_TENSOR_RANK,
+                               .in = in,
+                               .lanes = mask,
+                               .found = mover->copy->rank,
+                               .expected = map->rank});
     else if (map->interleave || map->steps[0] != 1)
-        diagnose_fatal(warp, in, mask, FINDING_UNSUPPORTED, DEVICE_ILLEGAL_INSTRUCTION,
-                       "This is a limit of the simulator, not a mistake in the code.",
-                       "copied a tensor that is interleaved, or strided in its first dimension.");
+        mistake_halt(warp, DEVICE_ILLEGAL_INSTRUCTION,
+                     (Mistake){.kind = MISTAKE_TENSOR_LAYOUT, .in = in, .lanes = mask});
     else if (shared % TILE_ALIGNMENT)
-        diagnose_fatal(warp, in, mask, FINDING_MISALIGNED, DEVICE_MISALIGNED_ADDRESS,
-                       "Declare the tile with __align__(128), or 1024 if it is swizzled.",
-                       "gave a tensor copy a tile that starts %u bytes past a multiple of 128.",
-                       shared % TILE_ALIGNMENT);
+        mistake_halt(warp, DEVICE_MISALIGNED_ADDRESS,
+                     (Mistake){.kind = MISTAKE_TILE_ALIGNMENT,
+                               .in = in,
+                               .lanes = mask,
+                               .found = shared % TILE_ALIGNMENT});
     else if (corner_of(mover, 0) * map->element_bytes % CHUNK_BYTES)
-        diagnose_fatal(warp, in, mask, FINDING_MISALIGNED, DEVICE_ILLEGAL_INSTRUCTION,
-                       "The first coordinate is the column. It must be a multiple of 16 bytes.",
-                       "started a tensor copy at column %d, with elements of %d bytes.",
-                       (int)corner_of(mover, 0), map->element_bytes);
+        mistake_halt(warp, DEVICE_ILLEGAL_INSTRUCTION,
+                     (Mistake){.kind = MISTAKE_TILE_COLUMN,
+                               .in = in,
+                               .lanes = mask,
+                               .number = corner_of(mover, 0),
+                               .found = map->element_bytes});
     return !warp->runner->stopped;
 }
 
@@ -279,16 +285,26 @@ static void copy_for_block(Warp *warp, const Instruction *in, uint32_t lane, Blo
                    .copy = copy,
                    .lane = lane,
                    .block = block,
-                   .element_bytes = (uint8_t)(in->type->bits / 8),
-                   .work = copy->stores ? work_begin(warp, in, WORK_BULK_STORE, lane)
+                   .element_bytes = (uint8_t)(in->type->bits / 8)};
+    AsyncEvent event = {.warp = warp,
+                        .in = in,
+                        .kind = copy->stores ? ASYNC_BULK_STORE : ASYNC_BULK_LOAD,
+                        .action = ASYNC_START,
+                        .lane = lane,
+                        .owner = block,
+                        .mbarrier = copy->stores
+                                        ? NO_MBARRIER
                                         : mbarrier_begin_copy(warp, in, lane, block, mbarrier)};
+    ANNOUNCE(warp->runner, async, &event);
     if (copy->reduction != NO_REDUCTION)
         mover.operation = reduction_of(copy->reduction, in->type);
     (copy->rank ? move_tensor : move_stretch)(&mover, shared);
     flush(&mover);
-    counters_of(warp, in)->async_copy_bytes += mover.moved;
+    event.action = ASYNC_MOVED;
+    event.bytes = mover.moved;
+    ANNOUNCE(warp->runner, async, &event);
     if (!copy->stores)
-        mbarrier_count_bytes(warp, block, mbarrier, mover.moved);
+        mbarrier_count_bytes(warp, in, lane, block, mbarrier, mover.moved);
 }
 
 static void run_bulk_copy(Warp *warp, const Instruction *in, uint32_t mask)

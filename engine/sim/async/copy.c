@@ -1,6 +1,5 @@
 /* cp.async, by which each thread copies up to 16 bytes from global to shared memory, and the
  * instructions that commit and wait for groups of asynchronous work. */
-#include "engine/sim/async/work.h"
 #include "engine/sim/ops/ops.h"
 
 /* LIMIT is how many bytes to read, and the predicate IGNORE reads none. The rest become zeros. */
@@ -68,16 +67,25 @@ static void run_copy(Warp *warp, const Instruction *in, uint32_t mask)
     Plane words[MAX_COPY_BYTES / 4] = {0};
     read_source(warp, in, mask, words);
     perform(warp, in, to, DESTINATION, mask, words);
-    counters_of(warp, in)->async_copy_bytes += (uint64_t)to->width * lane_count(mask);
 
-    Work work = work_begin(warp, in, WORK_COPY, 0);
-    FOR_ACTIVE_LANES (lane, mask) {
-        uint32_t start =
-            planes_of(warp, in->operands[DESTINATION])->lane[lane] + (uint32_t)to->offset;
-        work.lane = (uint8_t)lane;
-        if ((uint64_t)start + to->width <= warp->block->shared.bytes)
-            work_mark(warp->block, work, (ByteRange){start, start + to->width}, true);
-    }
+    AsyncEvent copy = {.warp = warp,
+                       .in = in,
+                       .kind = ASYNC_COPY,
+                       .action = ASYNC_START,
+                       .owner = warp->block,
+                       .mbarrier = NO_MBARRIER};
+    ANNOUNCE(warp->runner, async, &copy);
+    ANNOUNCE(warp->runner, async_span,
+             &(AsyncSpanEvent){.warp = warp,
+                               .owner = warp->block,
+                               .addresses = planes_of(warp, in->operands[DESTINATION]),
+                               .offset = (uint32_t)to->offset,
+                               .lanes = mask,
+                               .width = to->width,
+                               .writes = true});
+    copy.action = ASYNC_MOVED;
+    copy.bytes = to->width * lane_count(mask);
+    ANNOUNCE(warp->runner, async, &copy);
 }
 
 static void decode_thread_copy(Decoder *d)
@@ -104,15 +112,32 @@ static void decode_thread_copy(Decoder *d)
     emit(d, in);
 }
 
-bool decode_group(Decoder *d, WorkKind kind)
+/* `mode` is the AsyncKind. The work is done already, so only listeners care about these two. */
+static void run_commit(Warp *warp, const Instruction *in, G_GNUC_UNUSED uint32_t mask)
+{
+    ANNOUNCE(warp->runner, async,
+             &(AsyncEvent){.warp = warp, .in = in, .kind = in->mode, .action = ASYNC_COMMIT});
+}
+
+static void run_wait(Warp *warp, const Instruction *in, G_GNUC_UNUSED uint32_t mask)
+{
+    ANNOUNCE(warp->runner, async,
+             &(AsyncEvent){.warp = warp,
+                           .in = in,
+                           .kind = in->mode,
+                           .action = ASYNC_WAIT,
+                           .running_groups = planes_of(warp, in->operands[1])->lane[0]});
+}
+
+bool decode_group(Decoder *d, AsyncKind kind)
 {
     enum { COMMIT, WAIT, WAIT_ALL };
     int action = opcode_choose(&d->op, "commit_group wait_group wait_all");
     if (action == COMMIT || action == WAIT_ALL)
-        emit(d, (Instruction){.run = work_commit, .mode = kind});
+        emit(d, (Instruction){.run = run_commit, .mode = kind});
     if (action >= WAIT) {
         opcode_take(&d->op, "read");
-        emit(d, (Instruction){.run = work_wait,
+        emit(d, (Instruction){.run = run_wait,
                               .mode = kind,
                               .operands[1] =
                                   action == WAIT ? source_at(d, 0, 32) : constant_operand(d, 0)});
@@ -125,7 +150,7 @@ void decode_copy(Decoder *d)
     bool is_bulk = opcode_take(&d->op, "bulk");
     d->failed |= !opcode_take(&d->op, "async");
     d->capability = is_bulk ? 90 : 80;
-    if (decode_group(d, is_bulk ? WORK_BULK_STORE : WORK_COPY))
+    if (decode_group(d, is_bulk ? ASYNC_BULK_STORE : ASYNC_COPY))
         return;
     if (is_bulk)
         decode_bulk_copy(d);

@@ -1,11 +1,10 @@
 /* The state of an mbarrier is kept beside the block. Its eight bytes of shared memory are only
- * touched so that the usual checks see them: init writes them, and everything else reads them. */
+ * touched so that listeners see them: init writes them, and everything else reads them. */
 #include "engine/sim/async/mbarrier.h"
 
-#include "engine/sim/async/cluster.h"
-#include "engine/sim/check/diagnose.h"
+#include "engine/sim/machine/cluster.h"
+#include "engine/sim/machine/warp.h"
 #include "engine/sim/ops/ops.h"
-#include "engine/sim/run/warp.h"
 
 enum { RESULT, ADDRESS, VALUE };
 enum { MBARRIER_BYTES = 8, PATIENT_RETRIES = 4 };
@@ -19,16 +18,9 @@ enum {
     AFTER_COPIES = 16,
 };
 
-typedef struct {
-    Knowledge gathered, ended; /* so far, and when the last phase ended */
-    uint32_t address, slot;
-    uint32_t phase;
-    int64_t expected, pending, bytes;
-} Mbarrier;
-
 static Mbarrier *find(Block *block, uint32_t address)
 {
-    const GPtrArray *all = work_of(block)->mbarriers;
+    const GPtrArray *all = block_async(block)->mbarriers;
     for (guint i = 0; i < all->len; i++)
         if (((Mbarrier *)all->pdata[i])->address == address)
             return all->pdata[i];
@@ -47,7 +39,7 @@ static void touch(Warp *warp, const Instruction *in, uint32_t lane, uint32_t add
     /* Several threads may initialise it alike, but one that comes after its use changes it. */
     const Mbarrier *barrier = writes ? find(warp->block, address) : NULL;
     if (barrier && (barrier->phase || barrier->bytes || barrier->pending != barrier->expected))
-        plane_fill(words, warp->block->clock);
+        plane_fill(words, ++block_async(warp->block)->late_inits);
     warp->runner->kernel->access->perform(warp, &(Request){.in = in,
                                                            .detail = &detail,
                                                            .address = &addresses,
@@ -67,45 +59,56 @@ static uint32_t lanes_with_first(const Warp *warp, const Instruction *in, uint32
     return mask & lanes_matching(addresses, addresses->lane[first_lane(mask)], UINT32_MAX);
 }
 
-static void end_phase_if_complete(Warp *warp, Block *block, Mbarrier *barrier)
+static MbarrierEvent event_at(Warp *warp, const Instruction *in, uint32_t lanes, Block *owner,
+                              const Mbarrier *barrier, MbarrierAction action)
+{
+    return (MbarrierEvent){.warp = warp,
+                           .in = in,
+                           .action = action,
+                           .lanes = lanes,
+                           .owner = owner,
+                           .address = barrier->address,
+                           .index = barrier->index,
+                           .phase = barrier->phase};
+}
+
+static void end_phase_if_complete(Warp *warp, const Instruction *in, uint32_t lane, Block *block,
+                                  Mbarrier *barrier)
 {
     warp->runner->changes++;
     if (barrier->pending != 0 || barrier->bytes != 0)
         return;
     barrier->phase++;
     barrier->pending = barrier->expected;
-    knowledge_finish(&barrier->gathered, WORK_BULK_LOAD, barrier->slot, ++block->clock);
-    barrier->ended = barrier->gathered;
+    MbarrierEvent event = event_at(warp, in, 1U << lane, block, barrier, MBARRIER_PHASE_END);
+    ANNOUNCE(warp->runner, mbarrier, &event);
 }
 
-Work mbarrier_begin_copy(Warp *warp, const Instruction *in, uint32_t lane, Block *block,
-                         uint32_t address)
+int mbarrier_begin_copy(Warp *warp, const Instruction *in, uint32_t lane, Block *block,
+                        uint32_t address)
 {
     if (block == warp->block)
         touch(warp, in, lane, address, false);
     const Mbarrier *barrier = find(block, address);
-    return (Work){.stamp = ++block->clock,
-                  .pc = pc_of(warp, in),
-                  .kind = WORK_BULK_LOAD,
-                  .agent = (uint8_t)(barrier ? barrier->slot : WARP_SIZE - 1),
-                  .warp = (uint8_t)warp->index,
-                  .lane = (uint8_t)lane};
+    return barrier ? (int)barrier->index : NO_MBARRIER;
 }
 
-void mbarrier_count_bytes(Warp *warp, Block *block, uint32_t address, uint32_t bytes)
+void mbarrier_count_bytes(Warp *warp, const Instruction *in, uint32_t lane, Block *block,
+                          uint32_t address, uint32_t bytes)
 {
     Mbarrier *barrier = find(block, address);
     if (!barrier)
         return;
-    if (block == warp->block)
-        order_release(warp, &barrier->gathered);
+    MbarrierEvent event = event_at(warp, in, 1U << lane, block, barrier, MBARRIER_COPY_LANDS);
+    event.completed_bytes = bytes;
+    ANNOUNCE(warp->runner, mbarrier, &event);
     barrier->bytes -= bytes;
-    end_phase_if_complete(warp, block, barrier);
+    end_phase_if_complete(warp, in, lane, block, barrier);
 }
 
 static void run_init(Warp *warp, const Instruction *in, uint32_t mask)
 {
-    GPtrArray *all = work_of(warp->block)->mbarriers;
+    GPtrArray *all = block_async(warp->block)->mbarriers;
     FOR_ACTIVE_LANES (lane, mask) {
         uint32_t address = address_of(warp, in, lane);
         uint32_t count = planes_of(warp, in->operands[VALUE])->lane[lane];
@@ -114,12 +117,15 @@ static void run_init(Warp *warp, const Instruction *in, uint32_t mask)
             return;
         Mbarrier *barrier = find(warp->block, address);
         if (!barrier) {
-            barrier = g_aligned_alloc0(1, sizeof *barrier, _Alignof(Mbarrier));
-            barrier->slot = all->len % WARP_SIZE;
+            barrier = g_new0(Mbarrier, 1);
+            barrier->index = all->len;
             g_ptr_array_add(all, barrier);
         }
         *barrier = (Mbarrier){
-            .address = address, .slot = barrier->slot, .expected = count, .pending = count};
+            .address = address, .index = barrier->index, .expected = count, .pending = count};
+        MbarrierEvent event = event_at(warp, in, 1U << lane, warp->block, barrier, MBARRIER_INIT);
+        event.count = count;
+        ANNOUNCE(warp->runner, mbarrier, &event);
     }
 }
 
@@ -130,25 +136,51 @@ static void run_invalidate(Warp *warp, const Instruction *in, uint32_t mask)
         touch(warp, in, lane, address_of(warp, in, lane), true);
 }
 
+/* What one lane's arrival does to its mbarrier. */
+typedef struct {
+    uint32_t count, expected_bytes, completed_bytes;
+} Arrival;
+
+static Arrival arrival_of(const Warp *warp, const Instruction *in, uint32_t lane)
+{
+    uint32_t value = planes_of(warp, in->operands[VALUE])->lane[lane];
+    uint32_t count = in->mode & EXPECTS_BYTES ? 1 : value;
+    return (Arrival){.count = in->mode & ARRIVES ? count : 0,
+                     .expected_bytes = in->mode & EXPECTS_BYTES ? value : 0,
+                     .completed_bytes = in->mode & COMPLETES_BYTES ? value : 0};
+}
+
+static void announce_arrivals(Warp *warp, const Instruction *in, uint32_t lanes, Block *block,
+                              const Mbarrier *barrier)
+{
+    MbarrierEvent event = event_at(warp, in, lanes, block, barrier, MBARRIER_ARRIVE);
+    event.after_copies = in->mode & AFTER_COPIES;
+    FOR_ACTIVE_LANES (lane, lanes) {
+        Arrival arrival = arrival_of(warp, in, lane);
+        event.count += arrival.count;
+        event.expected_bytes += arrival.expected_bytes;
+        event.completed_bytes += arrival.completed_bytes;
+    }
+    ANNOUNCE(warp->runner, mbarrier, &event);
+}
+
 static void arrive_lane(Warp *warp, const Instruction *in, uint32_t lane, Block *block,
                         Mbarrier *barrier)
 {
-    uint32_t value = planes_of(warp, in->operands[VALUE])->lane[lane];
-    uint32_t count = !(in->mode & ARRIVES) ? 0 : in->mode & EXPECTS_BYTES ? 1 : value;
+    Arrival arrival = arrival_of(warp, in, lane);
     /* The state that an arrival returns: the phase, and above it the arrivals then pending. */
     set_wide_value(planes_of(warp, in->operands[RESULT]), lane,
                    barrier->phase | (uint64_t)barrier->pending << 32);
-    barrier->bytes += in->mode & EXPECTS_BYTES ? value : 0;
-    barrier->bytes -= in->mode & COMPLETES_BYTES ? value : 0;
-    barrier->expected -= in->mode & DROPS ? count : 0;
-    barrier->pending -= count;
+    barrier->bytes += (int64_t)arrival.expected_bytes - arrival.completed_bytes;
+    barrier->expected -= in->mode & DROPS ? arrival.count : 0;
+    barrier->pending -= arrival.count;
     if (barrier->pending < 0)
-        diagnose_fatal(warp, in, 1U << lane, FINDING_BARRIER_DIVERGENCE, DEVICE_LAUNCH_FAILURE,
-                       "The count given to mbarrier.init must be the number of arrivals in each "
-                       "phase. Should only one thread arrive here?",
-                       "arrived at an mbarrier that already has all %d arrivals of its phase.",
-                       (int)barrier->expected);
-    end_phase_if_complete(warp, block, barrier);
+        mistake_halt(warp, DEVICE_LAUNCH_FAILURE,
+                     (Mistake){.kind = MISTAKE_SPARE_ARRIVAL,
+                               .in = in,
+                               .lanes = 1U << lane,
+                               .expected = barrier->expected});
+    end_phase_if_complete(warp, in, lane, block, barrier);
 }
 
 static void run_arrive(Warp *warp, const Instruction *in, uint32_t mask)
@@ -162,34 +194,26 @@ static void run_arrive(Warp *warp, const Instruction *in, uint32_t mask)
         Mbarrier *barrier = block ? find(block, address) : NULL;
         if (!barrier)
             continue;
-        if (block == warp->block)
-            order_release(warp, &barrier->gathered);
-        if (in->mode & AFTER_COPIES)
-            knowledge_finish(&barrier->gathered, WORK_COPY, warp->index, block->clock);
+        announce_arrivals(warp, in, lanes, block, barrier);
         FOR_ACTIVE_LANES (lane, lanes)
             arrive_lane(warp, in, lane, block, barrier);
     }
 }
 
-static void diagnose_endless_phase(Warp *warp, const Instruction *in, uint32_t lane)
+static void halt_at_endless_phase(Warp *warp, const Instruction *in, uint32_t lane)
 {
     uint32_t address = address_of(warp, in, lane);
     const Mbarrier *barrier = find(warp->block, address);
-    const SharedVariable *variable = shared_variable_near(warp->runner->kernel, address);
-    g_autofree char *name = variable_source_name(variable ? variable->ptx->name : "shared memory");
-    g_autofree char *reason =
-        !barrier ? g_strdup("nothing has initialised it")
-        : barrier->pending > 0
-            ? g_strdup_printf("phase %u has had %d of its %d arrivals", barrier->phase,
-                              (int)(barrier->expected - barrier->pending), (int)barrier->expected)
-            : g_strdup_printf("phase %u has had %" G_GINT64_FORMAT " bytes %s than were announced",
-                              barrier->phase, ABS(barrier->bytes),
-                              barrier->bytes > 0 ? "fewer" : "more");
-    diagnose_fatal(warp, in, 1U << lane, FINDING_DEADLOCK, DEVICE_TIMEOUT,
-                   "A GPU would hang. A phase ends after as many arrivals as mbarrier.init was "
-                   "given, and exactly the bytes that expect_tx announced. Is this the right phase "
-                   "to wait for?",
-                   "waits for ever at the mbarrier in %s: %s.", name, reason);
+    Mistake mistake = {
+        .kind = MISTAKE_UNSET_MBARRIER, .in = in, .lanes = 1U << lane, .address = address};
+    if (barrier) {
+        bool lacks_arrivals = barrier->pending > 0;
+        mistake.kind = lacks_arrivals ? MISTAKE_MISSING_ARRIVAL : MISTAKE_WRONG_BYTES;
+        mistake.number = barrier->phase;
+        mistake.found = lacks_arrivals ? barrier->expected - barrier->pending : -barrier->bytes;
+        mistake.expected = barrier->expected;
+    }
+    mistake_halt(warp, DEVICE_TIMEOUT, mistake);
 }
 
 /* The lanes whose phase is over. Only its parity counts, which is the low bit of a state too. */
@@ -204,8 +228,11 @@ static uint32_t observe_phases(Warp *warp, const Instruction *in, uint32_t mask)
         uint32_t passing = barrier ? lanes & ~lanes_matching(planes_of(warp, in->operands[VALUE]),
                                                              barrier->phase, 1)
                                    : 0;
-        if (passing)
-            knowledge_join(&warp->known, &barrier->ended);
+        if (passing) {
+            MbarrierEvent event =
+                event_at(warp, in, passing, warp->block, barrier, MBARRIER_WAIT_OVER);
+            ANNOUNCE(warp->runner, mbarrier, &event);
+        }
         over |= passing;
     }
     return over;
@@ -216,11 +243,11 @@ static uint32_t observe_phases(Warp *warp, const Instruction *in, uint32_t mask)
 static void run_wait(Warp *warp, const Instruction *in, uint32_t mask)
 {
     uint32_t over = observe_phases(warp, in, mask);
-    uint32_t retries = over == mask ? 0 : work_count_retry(warp);
+    uint32_t retries = over == mask ? 0 : warp_count_retry(warp);
     if (retries >= HOPELESS_RETRIES)
-        diagnose_endless_phase(warp, in, first_lane(mask & ~over));
+        halt_at_endless_phase(warp, in, first_lane(mask & ~over));
     else if (retries % PATIENT_RETRIES)
-        work_retry(warp, in, mask);
+        warp_retry(warp, in, mask);
     else
         predicate_commit(warp, in->operands[RESULT], over, mask);
 }

@@ -2,10 +2,11 @@
  * waits for that phase learns what the arriving threads knew, and that its copies have landed. */
 #pragma once
 
-#include "engine/sim/async/work.h"
+#include "engine/sim/machine/async.h"
 
-/* The work of a bulk copy that `in` starts now. It belongs to the current phase of the mbarrier
- * at `address` in `block`. */
-Work mbarrier_begin_copy(Warp *warp, const Instruction *in, uint32_t lane, Block *block,
-                         uint32_t address);
-void mbarrier_count_bytes(Warp *warp, Block *block, uint32_t address, uint32_t bytes);
+/* A bulk copy starts that will report to the mbarrier at `address` in `block`. Returns that
+ * mbarrier's index, or NO_MBARRIER if nothing has initialised it. */
+int mbarrier_begin_copy(Warp *warp, const Instruction *in, uint32_t lane, Block *block,
+                        uint32_t address);
+void mbarrier_count_bytes(Warp *warp, const Instruction *in, uint32_t lane, Block *block,
+                          uint32_t address, uint32_t bytes);

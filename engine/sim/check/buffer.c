@@ -2,160 +2,114 @@
 
 #include "engine/base/numbers.h"
 #include "engine/sim/check/diagnose.h"
-#include "engine/sim/run/access.h"
-#include "engine/sim/run/grid.h"
+#include "engine/sim/machine/control.h"
 
-enum { ACCESS_BATCH = 1024, BITS_PER_BYTE = 8 };
+enum { ACCESS_BATCH = 1024, CELLS_PER_GRANULE = 3 };
 
-static uint64_t page_count(const Buffer *buffer)
-{
-    return divide_up(buffer->allocation->bytes, PAGE_BYTES);
-}
+typedef struct {
+    atomic_flag locked; /* guards the page's cells and its bits of `written` */
+    bool has_readers;
+} ShadowPage;
 
-static uint64_t cell_count(const Buffer *buffer)
+struct TrackedBuffer {
+    Allocation *allocation;
+    uint32_t narrowest_store; /* 0 while it is not tracked */
+    uint32_t wanted_store;    /* the same, for the next attempt */
+    Shadow shadow;
+    ShadowPage *pages; /* they follow the cells in one mapping */
+};
+
+static uint64_t cell_count(const TrackedBuffer *buffer)
 {
     return (buffer->allocation->bytes >> buffer->shadow.shift) + 1;
 }
 
-static uint64_t cache_bytes(const Buffer *buffer)
+static uint64_t mapping_bytes(const TrackedBuffer *buffer)
 {
-    return (buffer->allocation->bytes / LINE_BYTES + 2) * sizeof(uint32_t);
+    return CELLS_PER_GRANULE * cell_count(buffer) * sizeof(Cell) +
+           divide_up(buffer->allocation->bytes, PAGE_BYTES) * sizeof(ShadowPage);
 }
 
-static void begin_attempt(Buffer *buffer, const GridPlan *plan)
+static void begin_attempt(TrackedBuffer *buffer, const LaunchChecks *launch)
 {
-    buffer->cache_lines = pages_require(cache_bytes(buffer));
     buffer->narrowest_store = buffer->wanted_store;
     if (!buffer->narrowest_store)
         return;
     Shadow *shadow = &buffer->shadow;
     *shadow = (Shadow){.shift = __builtin_ctz(buffer->narrowest_store),
                        .first_access = 1,
-                       .accesses = plan->accesses};
-    shadow->writers = pages_require(3 * cell_count(buffer) * sizeof(Cell));
+                       .accesses = launch->accesses};
+    shadow->writers = pages_require(mapping_bytes(buffer));
     shadow->readers = shadow->writers + cell_count(buffer);
     shadow->other_readers = shadow->readers + cell_count(buffer);
-    buffer->pages = pages_require(page_count(buffer) * sizeof(Page));
-    buffer->changed_pages = NULL;
+    buffer->pages = (ShadowPage *)(shadow->other_readers + cell_count(buffer));
 }
 
-static void end_attempt(Buffer *buffer)
+static void end_attempt(TrackedBuffer *buffer)
 {
-    pages_release((void *)buffer->cache_lines, cache_bytes(buffer));
-    if (!buffer->narrowest_store)
-        return;
-    pages_release(buffer->shadow.writers, 3 * cell_count(buffer) * sizeof(Cell));
-    for (Page *page = buffer->changed_pages; page; page = page->next_changed)
-        g_free(page->saved);
-    pages_release(buffer->pages, page_count(buffer) * sizeof(Page));
+    if (buffer->narrowest_store)
+        pages_release(buffer->shadow.writers, mapping_bytes(buffer));
 }
 
-Buffer *buffer_for(Warp *warp, Allocation *allocation, uint32_t store_width)
+void tracked_buffer_restart(TrackedBuffer *buffer, const LaunchChecks *launch)
 {
-    Buffer *buffer = allocation->buffer;
-    if (buffer && buffer_allows(buffer, store_width))
-        return buffer;
-    Grid *grid = warp->runner->grid;
+    end_attempt(buffer);
+    begin_attempt(buffer, launch);
+}
+
+void tracked_buffer_free(TrackedBuffer *buffer)
+{
+    end_attempt(buffer);
+    g_free(buffer);
+}
+
+/* `store_width` is 0 for a read. */
+ALWAYS_INLINE bool allows(const TrackedBuffer *buffer, uint32_t store_width)
+{
+    return store_width == 0 || (buffer->narrowest_store && store_width >= buffer->narrowest_store);
+}
+
+/* Makes the buffer on first use. NULL when the launch must start again with finer tracking. */
+static TrackedBuffer *prepare_buffer(Warp *warp, TouchedAllocation *touched, uint32_t store_width)
+{
+    LaunchChecks *launch = launch_checks(warp);
     uint32_t granule = MIN(store_width, sizeof(uint32_t));
-    g_mutex_lock(&grid->mutex);
-    buffer = allocation->buffer;
+    g_mutex_lock(&warp->runner->grid->mutex);
+    TrackedBuffer *buffer = touched->notes[CHECKS_SLOT];
     if (!buffer) {
-        buffer = g_new(Buffer, 1);
-        *buffer = (Buffer){
-            .allocation = allocation, .index = grid->plan->buffers->len, .wanted_store = granule};
-        begin_attempt(buffer, grid->plan);
-        g_ptr_array_add(grid->plan->buffers, buffer);
-        allocation->buffer = buffer;
+        buffer = g_new(TrackedBuffer, 1);
+        *buffer = (TrackedBuffer){.allocation = touched->allocation, .wanted_store = granule};
+        begin_attempt(buffer, launch);
+        g_ptr_array_add(launch->buffers, buffer);
+        touched->notes[CHECKS_SLOT] = buffer;
     }
-    bool allowed = buffer_allows(buffer, store_width);
+    bool allowed = allows(buffer, store_width);
     if (!allowed && (!buffer->wanted_store || granule < buffer->wanted_store))
         buffer->wanted_store = granule;
-    g_mutex_unlock(&grid->mutex);
+    g_mutex_unlock(&warp->runner->grid->mutex);
     if (!allowed)
         grid_restart(warp);
     return allowed ? buffer : NULL;
 }
 
-/* The parts of an allocation that a page stands for. */
-typedef struct {
-    uint64_t start, bytes;
-    uint8_t *bits;
-    uint64_t bit_bytes;
-} PageExtent;
-
-static PageExtent extent_of(const Allocation *allocation, uint64_t page)
-{
-    PageExtent extent = {.start = page * PAGE_BYTES};
-    extent.bytes = MIN(PAGE_BYTES, allocation->bytes - extent.start);
-    if (allocation->written) {
-        extent.bits = (uint8_t *)allocation->written + extent.start / BITS_PER_BYTE;
-        extent.bit_bytes = divide_up(extent.bytes, BITS_PER_BYTE);
-    }
-    return extent;
-}
-
-static void save_page(Buffer *buffer, uint64_t index)
-{
-    const Allocation *allocation = buffer->allocation;
-    Page *page = &buffer->pages[index];
-    PageExtent extent = extent_of(allocation, index);
-    uint64_t end = extent.start + extent.bytes;
-    page->changed = true;
-    page->next_changed = atomic_exchange(&buffer->changed_pages, page);
-    if (allocation->unwritten_is_zero &&
-        allocation_find(allocation, extent.start, end, true) == end)
-        return;
-    page->saved = g_malloc(extent.bytes + extent.bit_bytes);
-    memcpy(page->saved, allocation->data + extent.start, extent.bytes);
-    if (extent.bits)
-        memcpy(page->saved + extent.bytes, extent.bits, extent.bit_bytes);
-}
-
-static void restore_page(Buffer *buffer, uint64_t index)
-{
-    static const uint8_t zeros[PAGE_BYTES + PAGE_BYTES / BITS_PER_BYTE];
-    const uint8_t *saved = buffer->pages[index].saved ? buffer->pages[index].saved : zeros;
-    PageExtent extent = extent_of(buffer->allocation, index);
-    memcpy(buffer->allocation->data + extent.start, saved, extent.bytes);
-    if (extent.bits)
-        memcpy(extent.bits, saved + extent.bytes, extent.bit_bytes);
-}
-
-void tracked_buffer_undo(Buffer *buffer, const GridPlan *plan)
-{
-    for (Page *page = buffer->changed_pages; page; page = page->next_changed)
-        restore_page(buffer, (uint64_t)(page - buffer->pages));
-    end_attempt(buffer);
-    begin_attempt(buffer, plan);
-}
-
-void tracked_buffer_free(Buffer *buffer)
-{
-    if (buffer->narrowest_store)
-        allocation_extend_prefix(buffer->allocation);
-    buffer->allocation->buffer = NULL;
-    end_attempt(buffer);
-    g_free(buffer);
-}
-
 /* Returns 0 when the numbers have run out. A loop reuses its number while nothing synchronises. */
 static uint32_t number_access(Warp *warp, const Request *request)
 {
-    Runner *runner = warp->runner;
-    Access *accesses = plan_of(warp)->accesses;
-    Access access = {warp->block->index, warp->block->clock, pc_of(warp, request->in),
-                     (uint8_t)warp->index, request->detail->flags};
-    uint32_t *recent = &warp->recent_accesses[access.pc % RECENT_ACCESSES];
-    const Access *last = *recent ? &accesses[*recent - 1] : NULL;
+    RunnerChecks *runner = runner_checks(warp->runner);
+    AccessRecord *accesses = runner->launch->accesses;
+    AccessRecord access = {warp->block->index, block_checks(warp->block)->clock,
+                           pc_of(warp, request->in), (uint8_t)warp->index, request->detail->flags};
+    uint32_t *recent = &warp_checks(warp)->recent_accesses[access.pc % RECENT_ACCESSES];
+    const AccessRecord *last = *recent ? &accesses[*recent - 1] : NULL;
     if (last && last->block == access.block && last->stamp == access.stamp &&
         last->pc == access.pc && last->flags == access.flags)
         return *recent;
     if (runner->accesses_left == 0) {
-        if (runner->grid->next_access > MAX_ACCESSES / 8 * 7) {
+        if (runner->launch->next_access > MAX_ACCESSES / 8 * 7) {
             diagnose_untracked(warp);
             return 0;
         }
-        runner->next_access = atomic_fetch_add(&runner->grid->next_access, ACCESS_BATCH);
+        runner->next_access = atomic_fetch_add(&runner->launch->next_access, ACCESS_BATCH);
         runner->accesses_left = ACCESS_BATCH;
     }
     runner->accesses_left--;
@@ -163,64 +117,64 @@ static uint32_t number_access(Warp *warp, const Request *request)
     return *recent = runner->next_access++;
 }
 
-static void mark_written(Allocation *allocation, const Visit *visit)
+static void visit_page(TrackedBuffer *buffer, ShadowPage *page, Visit *visit)
 {
-    const Pattern *pattern = visit->pattern;
-    if (visit->offset + (uint64_t)pattern->end <= allocation->written_prefix)
-        return;
-    if (pattern->dense && visit->mask == ALL_LANES) {
-        allocation_mark(allocation, visit->offset, (uint64_t)pattern->end, true);
-        return;
-    }
-    FOR_ACTIVE_LANES (lane, visit->mask)
-        allocation_mark(allocation, visit->offset + (uint64_t)pattern_offset(pattern, lane),
-                        pattern->key.width, true);
-}
-
-static void visit_page(Buffer *buffer, uint64_t index, Visit *visit, Request *request)
-{
-    Page *page = &buffer->pages[index];
-    uint8_t flags = request->detail->flags;
-    while (atomic_flag_test_and_set_explicit(&page->locked, memory_order_acquire))
-        g_thread_yield();
-    if ((flags & ACCESS_WRITES) && !page->changed)
-        save_page(buffer, index);
+    uint8_t flags = visit->request->detail->flags;
+    page_lock(&page->locked);
     visit->may_have_readers = page->has_readers;
     page->has_readers |= (flags & (ACCESS_WRITES | ACCESS_STRONG)) != ACCESS_WRITES;
     if (visit->access)
         shadow_visit(visit);
     if (flags & ACCESS_WRITES)
-        mark_written(buffer->allocation, visit);
-    if (flags & ACCESS_ATOMIC)
-        request_apply_atomic(visit->warp, request, visit->pattern, visit->mask,
-                             buffer->allocation->data + visit->offset);
-    atomic_flag_clear_explicit(&page->locked, memory_order_release);
+        allocation_mark_lanes(buffer->allocation, visit->pattern, visit->mask, visit->offset);
+    page_unlock(&page->locked);
 }
 
-void buffer_track(Warp *warp, Buffer *buffer, Request *request, const Pattern *pattern,
-                  uint64_t offset)
+static __attribute__((noinline)) void track(TrackedBuffer *buffer, const AccessEvent *event,
+                                            uint64_t offset)
 {
     Visit visit = {.shadow = &buffer->shadow,
-                   .request = request,
-                   .warp = warp,
+                   .request = event->request,
+                   .warp = event->warp,
                    .allocation = buffer->allocation,
-                   .access = number_access(warp, request),
-                   .pattern = pattern,
-                   .mask = pattern->key.mask,
+                   .access = number_access(event->warp, event->request),
+                   .pattern = event->pattern,
                    .offset = offset,
                    .data = buffer->allocation->data};
-    uint64_t lowest = (offset + (uint64_t)pattern->start) / PAGE_BYTES;
-    if (lowest == (offset + (uint64_t)pattern->end - 1) / PAGE_BYTES) {
-        visit_page(buffer, lowest, &visit, request);
+    PageWalk walk;
+    for (page_walk_begin(&walk, event->pattern, offset); walk.lanes; page_walk_next(&walk)) {
+        visit.mask = walk.lanes;
+        visit_page(buffer, &buffer->pages[walk.page], &visit);
+    }
+}
+
+static void check_written(const AccessEvent *event, uint64_t offset)
+{
+    const Allocation *allocation = event->touched->allocation;
+    const Pattern *pattern = event->pattern;
+    uint32_t unwritten = 0, bits = UINT32_MAX >> (32 - pattern->key.width);
+    FOR_ACTIVE_LANES (lane, pattern->key.mask) {
+        uint64_t at = offset + (uint64_t)pattern_offset(pattern, lane);
+        unwritten |= (uint32_t)((allocation->written[at / 32] >> at % 32 & bits) == 0) << lane;
+    }
+    if (unwritten)
+        diagnose_uninitialized(event->warp, event->request, unwritten, allocation,
+                               offset + (uint64_t)pattern_offset(pattern, first_lane(unwritten)));
+}
+
+void buffer_hear_access(G_GNUC_UNUSED void *context, const AccessEvent *event)
+{
+    const MemoryDetail *detail = event->request->detail;
+    uint32_t store_width = detail->flags & ACCESS_WRITES ? detail->width : 0;
+    TrackedBuffer *buffer = event->touched->notes[CHECKS_SLOT];
+    if (!buffer || !allows(buffer, store_width))
+        buffer = prepare_buffer(event->warp, event->touched, store_width);
+    if (!buffer)
         return;
-    }
-    Plane pages;
-    FOR_LANES (lane)
-        pages.lane[lane] =
-            (uint32_t)((offset + (uint64_t)pattern_offset(pattern, lane)) / PAGE_BYTES);
-    for (uint32_t left = pattern->key.mask; left; left &= ~visit.mask) {
-        uint32_t index = pages.lane[first_lane(left)];
-        visit.mask = left & lanes_matching(&pages, index, UINT32_MAX);
-        visit_page(buffer, index, &visit, request);
-    }
+    uint64_t offset = event->address - buffer->allocation->base;
+    if (access_reads(detail) && !(detail->flags & ACCESS_REPLACES) &&
+        offset + (uint64_t)event->pattern->end > buffer->allocation->written_prefix)
+        check_written(event, offset);
+    if (buffer->narrowest_store)
+        track(buffer, event, offset);
 }

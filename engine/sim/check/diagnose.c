@@ -1,7 +1,5 @@
 #include "engine/sim/check/diagnose.h"
 
-#include "engine/sim/run/grid.h"
-
 static void placed_finding_clear(void *pointer)
 {
     Finding *finding = &((PlacedFinding *)pointer)->finding;
@@ -32,7 +30,7 @@ static PlacedFinding *find_placed(GArray *findings, uint32_t line, FindingKind k
 Finding *diagnose_begin(Warp *warp, uint32_t line, FindingKind kind, Severity severity,
                         uint32_t count)
 {
-    GArray *findings = warp->runner->findings;
+    GArray *findings = runner_checks(warp->runner)->findings;
     if (warp->runner->stopped)
         return NULL;
     PlacedFinding *earlier = find_placed(findings, line, kind, severity);
@@ -54,34 +52,36 @@ Finding *diagnose_begin(Warp *warp, uint32_t line, FindingKind kind, Severity se
 Finding *diagnose_rewrite(Warp *warp, uint32_t line, FindingKind kind, Severity severity,
                           bool (*is_weak)(const Finding *))
 {
-    PlacedFinding *earlier = find_placed(warp->runner->findings, line, kind, severity);
+    PlacedFinding *earlier =
+        find_placed(runner_checks(warp->runner)->findings, line, kind, severity);
     if (!earlier || earlier->block != warp->block->index || !is_weak(&earlier->finding))
         return NULL;
     placed_finding_clear(earlier);
     return &earlier->finding;
 }
 
-static void append_position(GString *text, Dim3 shape, uint64_t index)
+/* "5", "(5, 1)" or "(5, 1, 0)". */
+static char *position_text(Dim3 shape, uint64_t index)
 {
     Dim3 at = dim3_position(shape, index);
     if (shape.z > 1)
-        g_string_append_printf(text, "(%u, %u, %u)", at.x, at.y, at.z);
-    else if (shape.y > 1)
-        g_string_append_printf(text, "(%u, %u)", at.x, at.y);
-    else
-        g_string_append_printf(text, "%u", at.x);
+        return g_strdup_printf("(%u, %u, %u)", at.x, at.y, at.z);
+    return shape.y > 1 ? g_strdup_printf("(%u, %u)", at.x, at.y) : g_strdup_printf("%u", at.x);
 }
 
 char *diagnose_thread_name(const GridPlan *plan, uint32_t block, uint32_t warp, uint32_t lane)
 {
-    GString *name = g_string_new("thread ");
-    append_position(name, plan->launch->block, warp * WARP_SIZE + lane);
-    g_string_append(name, " of block ");
-    append_position(name, plan->launch->grid, block);
-    return g_string_free(name, FALSE);
+    g_autofree char *in_block = position_text(plan->launch->block, warp * WARP_SIZE + lane);
+    g_autofree char *in_grid = position_text(plan->launch->grid, block);
+    return g_strdup_printf("thread %s of block %s", in_block, in_grid);
 }
 
-FindingAccess diagnose_access(const GridPlan *plan, const Access *access, uint32_t lane)
+char *diagnose_lane_name(const Warp *warp, uint32_t lane)
+{
+    return diagnose_thread_name(plan_of(warp), warp->block->index, warp->index, lane);
+}
+
+FindingAccess diagnose_access(const GridPlan *plan, const AccessRecord *access, uint32_t lane)
 {
     const Instruction *in = &g_array_index(plan->kernel->code, Instruction, access->pc);
     return (FindingAccess){.block = dim3_position(plan->launch->grid, access->block),
@@ -93,40 +93,13 @@ FindingAccess diagnose_access(const GridPlan *plan, const Access *access, uint32
                            .writes = access->flags & ACCESS_WRITES};
 }
 
-static void describe(Finding *finding, const Warp *warp, uint32_t lane, const char *advice,
-                     const char *format, va_list arguments)
-{
-    GString *message = g_string_new(NULL);
-    if (warp) {
-        g_autofree char *thread =
-            diagnose_thread_name(plan_of(warp), warp->block->index, warp->index, lane);
-        g_string_printf(message, "%s ", thread);
-    }
-    g_string_append_vprintf(message, format, arguments);
-    finding->message = g_string_free(message, FALSE);
-    finding->advice = g_strdup(advice);
-}
-
-void diagnose_describe(Finding *finding, const Warp *warp, uint32_t lane, const char *advice,
-                       const char *format, ...)
+void diagnose_describe(Finding *finding, const char *advice, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    describe(finding, warp, lane, advice, format, arguments);
+    finding->message = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-}
-
-void diagnose_fatal(Warp *warp, const Instruction *in, uint32_t mask, FindingKind kind,
-                    DeviceStatus status, const char *advice, const char *format, ...)
-{
-    Finding *finding = diagnose_begin(warp, in->line, kind, SEVERITY_ERROR, 1);
-    if (finding) {
-        va_list arguments;
-        va_start(arguments, format);
-        describe(finding, warp, first_lane(mask), advice, format, arguments);
-        va_end(arguments);
-    }
-    grid_halt(warp, status);
+    finding->advice = g_strdup(advice);
 }
 
 static int compare_blocks(const void *a, const void *b)
@@ -148,7 +121,8 @@ static bool is_symptom(const GPtrArray *all, const PlacedFinding *placed)
 }
 
 /* A mistake inside a small wrapper is usually made where the wrapper is called. */
-static void add_with_caller(const Kernel *kernel, const PlacedFinding *placed, Findings *findings)
+static void add_with_caller(const DecodedKernel *kernel, const PlacedFinding *placed,
+                            Findings *findings)
 {
     Finding finding = placed->finding;
     int caller = placed->line == NO_LINE
@@ -166,7 +140,7 @@ void diagnose_collect(const Grid *grid, Findings *findings)
 {
     g_autoptr(GPtrArray) all = g_ptr_array_new();
     for (guint i = 0; i < grid->runners->len; i++) {
-        GArray *own = ((const Runner *)grid->runners->pdata[i])->findings;
+        GArray *own = runner_checks(grid->runners->pdata[i])->findings;
         for (guint j = 0; j < own->len; j++)
             g_ptr_array_add(all, &g_array_index(own, PlacedFinding, j));
     }

@@ -1,13 +1,15 @@
 #include "engine/sim/check/diagnose.h"
 
-#include "engine/base/numbers.h"
+#include "engine/sim/machine/control.h"
 #include "engine/sim/ops/ops.h"
-#include "engine/sim/run/grid.h"
 
 #include <inttypes.h>
 
-/* The GPU maps memory in pages of this size and notices nothing inside one. */
-enum { GPU_PAGE_BYTES = 2 << 20, NULL_PAGE_BYTES = 1 << 24 };
+enum { NULL_PAGE_BYTES = 1 << 24 };
+
+/* Chooses among three wordings of a message, by what the access did. */
+#define BY_ACTION(flags, read, wrote, updated) \
+    ((flags)&ACCESS_ATOMIC ? (updated) : (flags)&ACCESS_WRITES ? (wrote) : (read))
 
 /* An address as the learner would write it. */
 typedef struct {
@@ -69,21 +71,10 @@ static Place global_place(const Warp *warp, const Request *request, const Alloca
                     allocation->base + allocation->bytes - origin, element, true);
 }
 
-const SharedVariable *shared_variable_near(const Kernel *kernel, uint32_t address)
-{
-    const SharedVariable *nearest = NULL;
-    for (guint i = 0; i < kernel->shared->len; i++) {
-        const SharedVariable *variable = &g_array_index(kernel->shared, SharedVariable, i);
-        if (!nearest || (variable->address <= address && variable->address > nearest->address))
-            nearest = variable;
-    }
-    return nearest;
-}
-
 static const SharedVariable *shared_variable_of(const Warp *warp, const Request *request,
                                                 uint32_t address)
 {
-    const Kernel *kernel = warp->runner->kernel;
+    const DecodedKernel *kernel = warp->runner->kernel;
     return request->detail->variable < 0
                ? shared_variable_near(kernel, address)
                : &g_array_index(kernel->shared, SharedVariable, request->detail->variable);
@@ -102,152 +93,197 @@ static Place shared_place(const Warp *warp, const Request *request, uint32_t add
                     element, false);
 }
 
-static const char *verb_of(uint8_t flags)
-{
-    return flags & ACCESS_ATOMIC ? "atomically updated" : flags & ACCESS_WRITES ? "wrote" : "read";
-}
+/* A bad address, with what its description needs. */
+typedef struct {
+    Finding *finding;
+    const Warp *warp;
+    const Request *request;
+    uint64_t address;
+    const char *thread;
+    uint8_t flags;
+} BadAddress;
 
-char *diagnose_shared_access(const Warp *warp, const Request *request, uint32_t address,
-                             char **element)
+static void describe_overrun(const BadAddress *bad, const Place *place, const char *advice)
 {
-    g_auto(Place) place = shared_place(warp, request, address);
-    *element = g_strdup(place.element);
-    return g_strdup_printf("%s %s", verb_of(request->detail->flags), place.phrase);
-}
-
-static Finding *begin_error(Warp *warp, const Request *request, FindingKind kind)
-{
-    return diagnose_begin(warp, request->in->line, kind, SEVERITY_ERROR, 1);
-}
-
-static void describe_overrun(Finding *finding, Warp *warp, const Request *request, uint32_t lane,
-                             const Place *place, const char *advice)
-{
-    const char *verb = verb_of(request->detail->flags);
-    finding->variable = g_strdup(place->element);
+    bad->finding->variable = g_strdup(place->element);
     if (place->index < 0)
-        diagnose_describe(finding, warp, lane,
+        diagnose_describe(bad->finding,
                           "Which thread is at the edge, and what should it do in place of looking "
                           "at a neighbour that is not there?",
-                          "%s %s, before the start of %s.", verb, place->phrase, place->array);
+                          BY_ACTION(bad->flags, "%s read %s, before the start of %s.",
+                                    "%s wrote %s, before the start of %s.",
+                                    "%s atomically updated %s, before the start of %s."),
+                          bad->thread, place->phrase, place->array);
     else if ((uint64_t)place->index < place->length)
-        diagnose_describe(finding, warp, lane, "Handle the last few elements one at a time.",
-                          "%s %d bytes starting at %s, but %s has only %" PRIu64 " elements.", verb,
-                          request->detail->width, place->phrase, place->array, place->length);
+        diagnose_describe(
+            bad->finding, "Handle the last few elements one at a time.",
+            BY_ACTION(bad->flags,
+                      "%s read %d bytes starting at %s, but %s has only %" PRIu64 " elements.",
+                      "%s wrote %d bytes starting at %s, but %s has only %" PRIu64 " elements.",
+                      "%s atomically updated %d bytes starting at %s, but %s has only %" PRIu64
+                      " elements."),
+            bad->thread, bad->request->detail->width, place->phrase, place->array, place->length);
+    else if (place->length == 1)
+        diagnose_describe(bad->finding, advice,
+                          BY_ACTION(bad->flags, "%s read %s, but %s has 1 element.",
+                                    "%s wrote %s, but %s has 1 element.",
+                                    "%s atomically updated %s, but %s has 1 element."),
+                          bad->thread, place->phrase, place->array);
     else
-        diagnose_describe(finding, warp, lane, advice, "%s %s, but %s has %" PRIu64 " element%s.",
-                          verb, place->phrase, place->array, place->length,
-                          place->length == 1 ? "" : "s");
+        diagnose_describe(bad->finding, advice,
+                          BY_ACTION(bad->flags, "%s read %s, but %s has %" PRIu64 " elements.",
+                                    "%s wrote %s, but %s has %" PRIu64 " elements.",
+                                    "%s atomically updated %s, but %s has %" PRIu64 " elements."),
+                          bad->thread, place->phrase, place->array, place->length);
 }
 
-static void diagnose_misaligned(Warp *warp, const Request *request, uint32_t lane, uint64_t address,
-                                const char *array)
+static void describe_misaligned(const BadAddress *bad, const char *array)
 {
-    int width = request->detail->width;
-    diagnose_fatal(
-        warp, request->in, 1U << lane, FINDING_MISALIGNED, DEVICE_MISALIGNED_ADDRESS,
+    int width = bad->request->detail->width;
+    diagnose_describe(
+        bad->finding,
         "The GPU faults unless an address is a multiple of the size of the access. Was a "
         "pointer moved by a few elements and then cast to a wider type?",
-        "%s %d bytes of %s at an address %d bytes past a multiple of %d.",
-        verb_of(request->detail->flags), width, array, (int)(address % (uint64_t)width), width);
+        BY_ACTION(
+            bad->flags, "%s read %d bytes of %s at an address %d bytes past a multiple of %d.",
+            "%s wrote %d bytes of %s at an address %d bytes past a multiple of %d.",
+            "%s atomically updated %d bytes of %s at an address %d bytes past a multiple of %d."),
+        bad->thread, width, array, (int)(bad->address % (uint64_t)width), width);
 }
 
-static void diagnose_wild(Warp *warp, const Request *request, uint32_t lane, uint64_t address)
+static void describe_wild(const BadAddress *bad)
 {
-    bool is_far_index = address >= SIM_ADDRESS_START / 2 && address < SIM_ADDRESS_END;
-    const char *what = address < NULL_PAGE_BYTES ? "through a null pointer"
-                       : is_far_index            ? "far outside every allocation"
-                                                 : "at an address that is not device memory";
-    const char *advice =
-        address < NULL_PAGE_BYTES
-            ? "Did the allocation succeed, and was its pointer passed to the kernel?"
-        : is_far_index
-            ? "The index is huge. Did it overflow, or did an unsigned value go below zero?"
-            : "A kernel cannot reach ordinary host memory. Allocate with cudaMalloc, copy "
-              "the data there with cudaMemcpy, and pass that pointer.";
-    diagnose_fatal(warp, request->in, 1U << lane, FINDING_OUT_OF_BOUNDS, DEVICE_ILLEGAL_ADDRESS,
-                   advice, "%s memory %s.", verb_of(request->detail->flags), what);
+    if (bad->address < NULL_PAGE_BYTES)
+        diagnose_describe(bad->finding,
+                          "Did the allocation succeed, and was its pointer passed to the kernel?",
+                          BY_ACTION(bad->flags, "%s read memory through a null pointer.",
+                                    "%s wrote memory through a null pointer.",
+                                    "%s atomically updated memory through a null pointer."),
+                          bad->thread);
+    else if (bad->address >= SIM_ADDRESS_START / 2 && bad->address < SIM_ADDRESS_END)
+        diagnose_describe(
+            bad->finding,
+            "The index is huge. Did it overflow, or did an unsigned value go below zero?",
+            BY_ACTION(bad->flags, "%s read memory far outside every allocation.",
+                      "%s wrote memory far outside every allocation.",
+                      "%s atomically updated memory far outside every allocation."),
+            bad->thread);
+    else
+        diagnose_describe(
+            bad->finding,
+            "A kernel cannot reach ordinary host memory. Allocate with cudaMalloc, copy "
+            "the data there with cudaMemcpy, and pass that pointer.",
+            BY_ACTION(bad->flags, "%s read memory at an address that is not device memory.",
+                      "%s wrote memory at an address that is not device memory.",
+                      "%s atomically updated memory at an address that is not device memory."),
+            bad->thread);
 }
 
-static void diagnose_global_place(Finding *finding, Warp *warp, const Request *request,
-                                  uint32_t lane, const Allocation *allocation, uint64_t address)
+static void describe_global(const BadAddress *bad, MistakeKind kind, const Allocation *allocation)
 {
-    g_auto(Place) place = global_place(warp, request, allocation, address);
-    if (allocation->data) {
-        describe_overrun(finding, warp, request, lane, &place,
+    g_auto(Place) place = global_place(bad->warp, bad->request, allocation, bad->address);
+    if (kind == MISTAKE_GLOBAL_MISALIGNED) {
+        describe_misaligned(bad, place.array);
+    } else if (kind == MISTAKE_WRONG_DEVICE) {
+        diagnose_describe(
+            bad->finding,
+            "Call cudaSetDevice before allocating and before launching, copy the data "
+            "across, or allow this with cudaDeviceEnablePeerAccess.",
+            BY_ACTION(bad->flags, "%s on GPU %d read %s, which is in the memory of GPU %d.",
+                      "%s on GPU %d wrote %s, which is in the memory of GPU %d.",
+                      "%s on GPU %d atomically updated %s, which is in the memory of GPU %d."),
+            bad->thread, plan_of(bad->warp)->launch->gpu, place.array, allocation->gpu);
+    } else if (allocation->data) {
+        describe_overrun(bad, &place,
                          "A GPU seldom notices this: it reads or overwrites whatever lies there. A "
                          "launch usually has spare threads. Which ones should do nothing?");
-        return;
-    }
-    finding->variable = g_strdup(place.element);
-    diagnose_describe(finding, warp, lane,
-                      "The memory may already belong to another allocation. Free it after the last "
-                      "kernel that uses it.",
-                      "%s %s, but %s has been freed.", verb_of(request->detail->flags),
-                      place.phrase, place.array);
-}
-
-void diagnose_global(Warp *warp, const Request *request, uint32_t lane, uint64_t address)
-{
-    const GridPlan *plan = plan_of(warp);
-    const Allocation *allocation = memory_nearest(&plan->simulator->memory, address);
-    DevicePtr origin;
-    if (!allocation) {
-        diagnose_wild(warp, request, lane, address);
-    } else if (address % request->detail->width) {
-        diagnose_misaligned(warp, request, lane, address,
-                            allocation_name(plan, allocation, &origin));
-    } else if (!plan_can_reach(plan, allocation)) {
-        diagnose_fatal(warp, request->in, 1U << lane, FINDING_WRONG_DEVICE, DEVICE_ILLEGAL_ADDRESS,
-                       "Call cudaSetDevice before allocating and before launching, copy the data "
-                       "across, or allow this with cudaDeviceEnablePeerAccess.",
-                       "on GPU %d %s %s, which is in the memory of GPU %d.", plan->launch->gpu,
-                       verb_of(request->detail->flags), allocation_name(plan, allocation, &origin),
-                       allocation->gpu);
     } else {
-        Finding *finding = begin_error(
-            warp, request, allocation->data ? FINDING_OUT_OF_BOUNDS : FINDING_USE_AFTER_FREE);
-        if (finding)
-            diagnose_global_place(finding, warp, request, lane, allocation, address);
-        if (address + GPU_PAGE_BYTES - allocation->base >
-            allocation->bytes + 2 * (uint64_t)GPU_PAGE_BYTES)
-            grid_halt(warp, DEVICE_ILLEGAL_ADDRESS);
+        bad->finding->variable = g_strdup(place.element);
+        diagnose_describe(
+            bad->finding,
+            "The memory may already belong to another allocation. Free it after the last "
+            "kernel that uses it.",
+            BY_ACTION(bad->flags, "%s read %s, but %s has been freed.",
+                      "%s wrote %s, but %s has been freed.",
+                      "%s atomically updated %s, but %s has been freed."),
+            bad->thread, place.phrase, place.array);
     }
 }
 
-void diagnose_shared(Warp *warp, const Request *request, uint32_t lane, uint32_t address)
+static void describe_shared(const BadAddress *bad, MistakeKind kind)
 {
-    if (address % request->detail->width) {
-        g_auto(Place) place = shared_place(warp, request, address);
-        diagnose_misaligned(warp, request, lane, address, place.array);
-        return;
-    }
-    Finding *finding = begin_error(warp, request, FINDING_OUT_OF_BOUNDS);
-    if (finding) {
-        g_auto(Place) place = shared_place(warp, request, address);
-        const SharedVariable *variable = shared_variable_of(warp, request, address);
-        describe_overrun(
-            finding, warp, request, lane, &place,
-            variable && variable->dynamic
-                ? "An extern __shared__ array gets its size, in bytes, from the third "
-                  "value in <<<blocks, threads, bytes>>>."
-                : "A shared array is private to one block, so its index should come "
-                  "from threadIdx, not from the position in the whole grid. Is it large enough?");
-    }
-    const GridPlan *plan = plan_of(warp);
-    if (address >=
-        round_up(plan->shared_bytes, (uint64_t)plan->simulator->device.model.shared_unit_bytes))
-        grid_halt(warp, DEVICE_ILLEGAL_ADDRESS);
-}
-
-void diagnose_private(Warp *warp, const Request *request, uint32_t lane, uint64_t address)
-{
-    if (address % request->detail->width)
-        diagnose_misaligned(warp, request, lane, address, "a local variable");
+    g_auto(Place) place = shared_place(bad->warp, bad->request, (uint32_t)bad->address);
+    const SharedVariable *variable =
+        shared_variable_of(bad->warp, bad->request, (uint32_t)bad->address);
+    if (kind == MISTAKE_SHARED_MISALIGNED)
+        describe_misaligned(bad, place.array);
+    else if (variable && variable->dynamic)
+        describe_overrun(bad, &place,
+                         "An extern __shared__ array gets its size, in bytes, from the third "
+                         "value in <<<blocks, threads, bytes>>>.");
     else
-        diagnose_fatal(warp, request->in, 1U << lane, FINDING_OUT_OF_BOUNDS, DEVICE_ILLEGAL_ADDRESS,
-                       "Check the index against the size of the array that the function declares.",
-                       "%s outside a local array.", verb_of(request->detail->flags));
+        describe_overrun(
+            bad, &place,
+            "A shared array is private to one block, so its index should come "
+            "from threadIdx, not from the position in the whole grid. Is it large enough?");
+}
+
+static FindingKind finding_kind_of(MistakeKind kind, const Allocation *nearest)
+{
+    switch (kind) {
+    case MISTAKE_GLOBAL_MISALIGNED:
+    case MISTAKE_SHARED_MISALIGNED:
+    case MISTAKE_LOCAL_MISALIGNED: return FINDING_MISALIGNED;
+    case MISTAKE_WRONG_DEVICE: return FINDING_WRONG_DEVICE;
+    case MISTAKE_GLOBAL_OVERRUN:
+        return nearest->data ? FINDING_OUT_OF_BOUNDS : FINDING_USE_AFTER_FREE;
+    default: return FINDING_OUT_OF_BOUNDS;
+    }
+}
+
+void diagnose_bad_address(const Mistake *mistake)
+{
+    Warp *warp = mistake->warp;
+    const Allocation *nearest = memory_nearest(&plan_of(warp)->simulator->memory, mistake->address);
+    Finding *finding = diagnose_begin(warp, mistake->in->line,
+                                      finding_kind_of(mistake->kind, nearest), SEVERITY_ERROR, 1);
+    if (!finding)
+        return;
+    g_autofree char *thread = diagnose_lane_name(warp, first_lane(mistake->lanes));
+    BadAddress bad = {finding,          warp,   mistake->request,
+                      mistake->address, thread, mistake->request->detail->flags};
+    switch (mistake->kind) {
+    case MISTAKE_WILD_ADDRESS: describe_wild(&bad); break;
+    case MISTAKE_SHARED_MISALIGNED:
+    case MISTAKE_SHARED_OVERRUN: describe_shared(&bad, mistake->kind); break;
+    case MISTAKE_LOCAL_MISALIGNED: describe_misaligned(&bad, "a local variable"); break;
+    case MISTAKE_LOCAL_OVERRUN:
+        diagnose_describe(
+            finding, "Check the index against the size of the array that the function declares.",
+            BY_ACTION(bad.flags, "%s read outside a local array.",
+                      "%s wrote outside a local array.",
+                      "%s atomically updated outside a local array."),
+            thread);
+        break;
+    default: describe_global(&bad, mistake->kind, nearest);
+    }
+}
+
+void diagnose_early_access(Warp *warp, const Request *request, uint32_t lane, uint32_t address,
+                           AsyncWork work)
+{
+    Finding *finding =
+        diagnose_begin(warp, request->in->line, FINDING_MISSING_WAIT, SEVERITY_ERROR, 1);
+    if (!finding)
+        return;
+    g_auto(Place) place = shared_place(warp, request, address);
+    g_autofree char *thread = diagnose_lane_name(warp, lane);
+    g_autofree char *opening =
+        g_strdup_printf(BY_ACTION(request->detail->flags, "%s read %s too early.",
+                                  "%s wrote %s too early.", "%s atomically updated %s too early."),
+                        thread, place.phrase);
+    finding->variable = g_strdup(place.element);
+    diagnose_describe_early(finding, warp, lane, work, opening);
 }
 
 void diagnose_uninitialized(Warp *warp, const Request *request, uint32_t lanes,
@@ -267,21 +303,25 @@ void diagnose_uninitialized(Warp *warp, const Request *request, uint32_t lanes,
                               ? global_place(warp, request, allocation, allocation->base + offset)
                               : shared_place(warp, request, (uint32_t)offset);
     finding->variable = g_strdup(place.element);
-    diagnose_describe(
-        finding, warp, first_lane(lanes),
-        allocation ? "New device memory holds whatever was there before. Was all of it "
-                     "copied or set first? Sizes in cudaMemcpy and cudaMemset are in bytes."
-                   : "Shared memory starts with whatever an earlier block left there. "
-                     "Which thread should write this element, also in a partial tile?",
-        "%s %s, which nothing has written.", verb_of(request->detail->flags), place.phrase);
+    g_autofree char *thread = diagnose_lane_name(warp, first_lane(lanes));
+    diagnose_describe(finding,
+                      allocation
+                          ? "New device memory holds whatever was there before. Was all of it "
+                            "copied or set first? Sizes in cudaMemcpy and cudaMemset are in bytes."
+                          : "Shared memory starts with whatever an earlier block left there. "
+                            "Which thread should write this element, also in a partial tile?",
+                      request->detail->flags & ACCESS_ATOMIC
+                          ? "%s atomically updated %s, which nothing has written."
+                          : "%s read %s, which nothing has written.",
+                      thread, place.phrase);
 }
 
-static const char *race_advice(const Access *earlier, const Access *later, bool harmless)
+static const char *race_advice(const AccessRecord *earlier, const AccessRecord *later,
+                               bool harmless)
 {
     if (harmless)
         return "Every store puts the same value there, so the result is the same in any order. One "
-               "thread "
-               "would do.";
+               "thread would do.";
     if (earlier->block != later->block)
         return "Blocks run in any order and __syncthreads() does not reach across them. Give each "
                "element one owner, use an atomic, or split the work into two launches. Data passed "
@@ -300,22 +340,39 @@ static const char *race_advice(const Access *earlier, const Access *later, bool 
            "between the two accesses, or use an atomic if they update one value.";
 }
 
+/* Takes the leading thread, the element, the other thread and its line. Of two accesses that race,
+ * the one that does not lead always writes, and at most one is atomic. */
+static const char *race_wording(uint8_t leading_flags, uint8_t other_flags)
+{
+    g_assert(other_flags & ACCESS_WRITES);
+    if (other_flags & ACCESS_ATOMIC)
+        return leading_flags & ACCESS_WRITES ? "%s wrote %s, and %s atomically updated it on line "
+                                               "%d. Nothing decides which comes first."
+                                             : "%s read %s, and %s atomically updated it on line "
+                                               "%d. Nothing decides which comes first.";
+    return BY_ACTION(
+        leading_flags, "%s read %s, and %s wrote it on line %d. Nothing decides which comes first.",
+        "%s wrote %s, and %s wrote it on line %d. Nothing decides which comes first.",
+        "%s atomically updated %s, and %s wrote it on line %d. Nothing decides which comes first.");
+}
+
 static bool is_within_warp(const Finding *race)
 {
     return race->accesses[0].warp == race->accesses[1].warp &&
            memcmp(&race->accesses[0].block, &race->accesses[1].block, sizeof(Dim3)) == 0;
 }
 
-void diagnose_race(const Visit *visit, const Access *earlier, uint32_t earlier_lane, uint32_t lane,
-                   uint64_t offset, bool harmless)
+void diagnose_race(const Visit *visit, const AccessRecord *earlier, uint32_t earlier_lane,
+                   uint32_t lane, uint64_t offset, bool harmless)
 {
     Warp *warp = visit->warp;
     const GridPlan *plan = plan_of(warp);
-    const Access *later = &visit->shadow->accesses[visit->access - visit->shadow->first_access];
+    const AccessRecord *later =
+        &visit->shadow->accesses[visit->access - visit->shadow->first_access];
     if (earlier->block != later->block && !grid_require_serial(warp))
         return;
     /* The read is what goes wrong, so it leads. */
-    const Access *accesses[] = {earlier, later};
+    const AccessRecord *accesses[] = {earlier, later};
     const uint32_t lanes[] = {earlier_lane, lane};
     int lead = earlier->flags & ACCESS_WRITES ? 1 : 0;
     uint32_t line = warp->runner->code[accesses[lead]->pc].line;
@@ -336,17 +393,16 @@ void diagnose_race(const Visit *visit, const Access *earlier, uint32_t earlier_l
         names[i] = diagnose_thread_name(plan, accesses[i]->block, accesses[i]->warp, lanes[i]);
     }
     finding->variable = g_strdup(place.element);
-    diagnose_describe(finding, NULL, 0, race_advice(earlier, later, harmless),
-                      "%s %s %s, and %s %s it on line %d. Nothing decides which comes first.",
-                      names[lead], verb_of(accesses[lead]->flags), place.phrase, names[!lead],
-                      verb_of(accesses[!lead]->flags), finding->accesses[!lead].line);
+    diagnose_describe(finding, race_advice(earlier, later, harmless),
+                      race_wording(accesses[lead]->flags, accesses[!lead]->flags), names[lead],
+                      place.phrase, names[!lead], finding->accesses[!lead].line);
 }
 
 void diagnose_untracked(Warp *warp)
 {
     Finding *finding = diagnose_begin(warp, NO_LINE, FINDING_UNSUPPORTED, SEVERITY_WARNING, 0);
     if (finding)
-        diagnose_describe(finding, NULL, 0, "Run a smaller size to have all of it checked.",
+        diagnose_describe(finding, "Run a smaller size to have all of it checked.",
                           "%s is too long to check to its end for races in global memory.",
                           plan_of(warp)->launch->kernel->name);
 }

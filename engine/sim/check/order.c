@@ -1,6 +1,8 @@
 #include "engine/sim/check/order.h"
 
-#include "engine/sim/run/grid.h"
+#include "engine/sim/check/state.h"
+#include "engine/sim/machine/async.h"
+#include "engine/sim/machine/control.h"
 
 /* All that a block had published by the time of the grid's `number`th publication. */
 typedef struct {
@@ -23,11 +25,11 @@ void knowledge_join(Knowledge *into, const Knowledge *from)
     plane_raise(&into->warps, &from->warps);
     into->publications = MAX(into->publications, from->publications);
     into->any_finished |= from->any_finished;
-    for (int kind = 0; from->any_finished && kind < WORK_KINDS; kind++)
+    for (int kind = 0; from->any_finished && kind < ASYNC_KINDS; kind++)
         plane_raise(&into->finished[kind], &from->finished[kind]);
 }
 
-void knowledge_finish(Knowledge *knowledge, WorkKind kind, uint32_t agent, uint32_t stamp)
+void knowledge_finish(Knowledge *knowledge, AsyncKind kind, uint32_t agent, uint32_t stamp)
 {
     uint32_t *known = &knowledge->finished[kind].lane[agent];
     *known = MAX(*known, stamp);
@@ -36,93 +38,145 @@ void knowledge_finish(Knowledge *knowledge, WorkKind kind, uint32_t agent, uint3
 
 void order_release(Warp *warp, Knowledge *into)
 {
-    knowledge_join(into, &warp->known);
-    into->warps.lane[warp->index] = ++warp->block->clock;
+    knowledge_join(into, &warp_checks(warp)->known);
+    into->warps.lane[warp->index] = ++block_checks(warp->block)->clock;
 }
 
-void order_block_barrier(Block *block)
+void order_begin_block(Block *block)
 {
-    block->barrier_stamp = ++block->clock;
-    shared_begin_epoch(&block->shared, &block->warps->runner->reads);
+    BlockChecks *checks = block_checks(block);
+    checks->clock = checks->barrier_stamp = 0;
+    checks->has_fenced = false;
+    checks->fenced = (Knowledge){0};
+    FOR_ACTIVE_LANES (number, checks->open_barriers)
+        checks->released[number] = (Knowledge){0};
+    checks->open_barriers = 0;
+    FOR_ACTIVE_LANES (index, block->live_warps) {
+        checks->warps[index].known = (Knowledge){0};
+        checks->warps[index].has_lane_order = false;
+    }
 }
 
-void order_warp_barrier(Warp *warp, uint32_t mask)
+void order_hear_arrival(G_GNUC_UNUSED void *context, const BarrierArrivalEvent *event)
 {
-    uint32_t now = ++warp->block->clock;
-    if ((warp->alive & ~mask) == 0) {
-        warp->known.warps.lane[warp->index] = now;
+    BlockChecks *checks = block_checks(event->warp->block);
+    checks->open_barriers |= 1U << event->number;
+    order_release(event->warp, &checks->released[event->number]);
+}
+
+void order_hear_release(void *context, const BarrierReleaseEvent *event)
+{
+    BlockChecks *checks = block_checks(event->block);
+    Knowledge *released = &checks->released[event->number];
+    bool whole_block_waited = (event->block->live_warps & ~event->waiting_warps) == 0;
+    if (whole_block_waited) {
+        checks->barrier_stamp = ++checks->clock;
+        shared_begin_epoch(&checks->shared, &((RunnerChecks *)context)->reads);
+        released->warps = (Plane){0}; /* the stamp says it all */
+    }
+    FOR_ACTIVE_LANES (index, event->waiting_warps)
+        knowledge_join(&checks->warps[index].known, released);
+    *released = (Knowledge){0};
+    checks->open_barriers &= ~(1U << event->number);
+}
+
+void order_hear_lanes(G_GNUC_UNUSED void *context, const WarpEvent *event)
+{
+    const Warp *warp = event->warp;
+    WarpChecks *checks = warp_checks(warp);
+    uint32_t now = ++block_checks(warp->block)->clock;
+    if ((warp->alive & ~event->lanes) == 0) {
+        checks->known.warps.lane[warp->index] = now;
         return;
     }
-    if (!warp->has_lane_order)
-        memset(warp->lane_order, 0, sizeof warp->lane_order);
-    warp->has_lane_order = true;
+    if (!checks->has_lane_order)
+        memset(checks->lane_order, 0, sizeof checks->lane_order);
+    checks->has_lane_order = true;
     Plane joined = {0};
-    FOR_ACTIVE_LANES (lane, mask) {
-        plane_raise(&joined, &warp->lane_order[lane]);
+    FOR_ACTIVE_LANES (lane, event->lanes) {
+        plane_raise(&joined, &checks->lane_order[lane]);
         joined.lane[lane] = now;
     }
-    FOR_ACTIVE_LANES (lane, mask)
-        warp->lane_order[lane] = joined;
+    FOR_ACTIVE_LANES (lane, event->lanes)
+        checks->lane_order[lane] = joined;
+}
+
+void order_hear_warpgroup(G_GNUC_UNUSED void *context, const WarpEvent *event)
+{
+    Warp *group = warpgroup_of(event->warp);
+    Knowledge shared = {0};
+    for (uint32_t i = 0; i < WARPGROUP_WARPS; i++)
+        order_release(&group[i], &shared);
+    for (uint32_t i = 0; i < WARPGROUP_WARPS; i++)
+        knowledge_join(&warp_checks(&group[i])->known, &shared);
 }
 
 static void publish_to_grid(Warp *warp)
 {
-    Grid *grid = warp->runner->grid;
-    Block *block = warp->block;
-    GArray *history = g_hash_table_lookup(grid->publications, GUINT_TO_POINTER(block->index));
+    LaunchChecks *launch = launch_checks(warp);
+    const BlockChecks *block = block_checks(warp->block);
+    void *key = GUINT_TO_POINTER(warp->block->index);
+    GArray *history = g_hash_table_lookup(launch->publications, key);
     if (!history) {
         history = g_array_new(FALSE, FALSE, sizeof(Publication));
-        g_hash_table_insert(grid->publications, GUINT_TO_POINTER(block->index), history);
+        g_hash_table_insert(launch->publications, key, history);
     }
     Publication next = {0};
     if (history->len > 0)
         next = g_array_index(history, Publication, history->len - 1);
-    next.number = ++grid->publication_count;
+    next.number = ++launch->publication_count;
+    const Plane *known = &warp_checks(warp)->known.warps;
     FOR_LANES (i)
-        next.stamps[i] = MAX(MAX(next.stamps[i], block->barrier_stamp), warp->known.warps.lane[i]);
+        next.stamps[i] = MAX(MAX(next.stamps[i], block->barrier_stamp), known->lane[i]);
     next.stamps[warp->index] = block->clock;
     g_array_append_val(history, next);
 }
 
-void order_fence(Warp *warp, bool across_blocks)
+void order_hear_fence(G_GNUC_UNUSED void *context, const ScopeEvent *event)
 {
-    order_release(warp, &warp->block->fenced);
-    warp->block->has_fenced = true;
-    if (across_blocks && grid_await_turn(warp))
-        publish_to_grid(warp);
+    BlockChecks *block = block_checks(event->warp->block);
+    order_release(event->warp, &block->fenced);
+    block->has_fenced = true;
+    if (event->across_blocks && grid_await_turn(event->warp))
+        publish_to_grid(event->warp);
 }
 
-void order_acquire(Warp *warp, bool across_blocks)
+void order_hear_acquire(G_GNUC_UNUSED void *context, const ScopeEvent *event)
 {
-    if (warp->block->has_fenced)
-        knowledge_join(&warp->known, &warp->block->fenced);
-    if (across_blocks)
-        warp->known.publications = warp->runner->grid->publication_count;
+    const BlockChecks *block = block_checks(event->warp->block);
+    Knowledge *known = &warp_checks(event->warp)->known;
+    if (block->has_fenced)
+        knowledge_join(known, &block->fenced);
+    if (event->across_blocks)
+        known->publications = launch_checks(event->warp)->publication_count;
 }
 
-static bool was_published(const Access *access, const Warp *warp)
+static bool was_published(const AccessRecord *access, const Warp *warp)
 {
-    if (warp->known.publications == 0)
+    uint32_t known = warp_checks(warp)->known.publications;
+    if (known == 0)
         return false;
     const GArray *history =
-        g_hash_table_lookup(warp->runner->grid->publications, GUINT_TO_POINTER(access->block));
+        g_hash_table_lookup(launch_checks(warp)->publications, GUINT_TO_POINTER(access->block));
     for (guint i = history ? history->len : 0; i-- > 0;) {
         const Publication *publication = &g_array_index(history, Publication, i);
-        if (publication->number <= warp->known.publications)
+        if (publication->number <= known)
             return access->stamp < publication->stamps[access->warp];
     }
     return false;
 }
 
-bool order_precedes(const Access *earlier, uint32_t earlier_lane, const Warp *warp, uint32_t lane)
+bool order_precedes(const AccessRecord *earlier, uint32_t earlier_lane, const Warp *warp,
+                    uint32_t lane)
 {
-    const Block *block = warp->block;
-    if (earlier->block != block->index)
+    if (earlier->block != warp->block->index)
         return was_published(earlier, warp);
-    if (earlier->stamp < block->barrier_stamp ||
-        earlier->stamp < warp->known.warps.lane[earlier->warp])
+    const WarpChecks *checks = warp_checks(warp);
+    if (earlier->stamp < block_checks(warp->block)->barrier_stamp ||
+        earlier->stamp < checks->known.warps.lane[earlier->warp])
         return true;
-    return earlier->warp == warp->index &&
-           (earlier_lane == lane ||
-            (warp->has_lane_order && earlier->stamp < warp->lane_order[lane].lane[earlier_lane]));
+    if (earlier->warp != warp->index)
+        return false;
+    return earlier_lane == lane ||
+           (checks->has_lane_order && earlier->stamp < checks->lane_order[lane].lane[earlier_lane]);
 }

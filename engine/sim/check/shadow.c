@@ -1,9 +1,9 @@
 #include "engine/sim/check/shadow.h"
 
 #include "engine/sim/check/diagnose.h"
-#include "engine/sim/run/access.h"
+#include "engine/sim/machine/access.h"
 
-static const Access *access_of(const Visit *visit, Cell cell)
+static const AccessRecord *access_of(const Visit *visit, Cell cell)
 {
     const Shadow *shadow = visit->shadow;
     uint32_t number = cell >> CELL_ACCESS_SHIFT;
@@ -22,7 +22,7 @@ static bool is_ordered(const Visit *visit, Cell earlier, Cell own)
 
 static bool races(const Visit *visit, Cell earlier, Cell own)
 {
-    const Access *a = access_of(visit, earlier), *b = access_of(visit, own);
+    const AccessRecord *a = access_of(visit, earlier), *b = access_of(visit, own);
     return a && ((a->flags | b->flags) & ACCESS_WRITES) && !(a->flags & b->flags & ACCESS_STRONG) &&
            !is_ordered(visit, earlier, own);
 }
@@ -60,7 +60,7 @@ static bool stores_same_value(const Visit *visit, Cell writer, Cell own, uint64_
 static bool follows_own_atomic(const Visit *visit, Cell earlier, Cell latest, Cell own)
 {
     enum { SEEN_ATOMIC = ACCESS_ATOMIC | ACCESS_OBSERVES };
-    const Access *ticket = access_of(visit, latest);
+    const AccessRecord *ticket = access_of(visit, latest);
     return ticket && (ticket->flags & SEEN_ATOMIC) == SEEN_ATOMIC &&
            (access_of(visit, earlier)->flags & SEEN_ATOMIC) == SEEN_ATOMIC &&
            access_of(visit, earlier)->block != ticket->block && is_ordered(visit, latest, own);
@@ -91,13 +91,13 @@ static void visit_store(const Visit *visit, uint64_t index, Cell own)
     *writer = own | (same_value ? CELL_SAME_VALUE : 0);
 }
 
-static bool same_kind(const Access *a, const Access *b)
+static bool same_kind(const AccessRecord *a, const AccessRecord *b)
 {
     return ((a->flags ^ b->flags) & (ACCESS_WRITES | ACCESS_STRONG)) == 0;
 }
 
 /* The less two accesses have in common, the more future races they reveal between them. */
-static int distance(const Access *a, const Access *b)
+static int distance(const AccessRecord *a, const AccessRecord *b)
 {
     return (same_kind(a, b) ? 0 : 3) + (a->block != b->block ? 2 : a->warp != b->warp);
 }
@@ -105,12 +105,12 @@ static int distance(const Access *a, const Access *b)
 static void add_reader(const Visit *visit, uint64_t index, Cell own)
 {
     Cell *first = &visit->shadow->readers[index], *second = &visit->shadow->other_readers[index];
-    const Access *access = access_of(visit, own), *kept = access_of(visit, *first);
+    const AccessRecord *access = access_of(visit, own), *kept = access_of(visit, *first);
     if (!kept || (same_kind(kept, access) && is_ordered(visit, *first, own))) {
         *first = own;
         return;
     }
-    const Access *other = access_of(visit, *second);
+    const AccessRecord *other = access_of(visit, *second);
     if (!other || distance(kept, access) >= distance(kept, other) ||
         is_ordered(visit, *second, own))
         *second = own;
@@ -122,7 +122,7 @@ static void visit_reader(const Visit *visit, uint64_t index, Cell own)
         Cell writer = visit->shadow->writers[index];
         if (races(visit, writer, own)) {
             /* Reading back what one's own warp and others all stored gives that value. */
-            const Access *store = access_of(visit, writer);
+            const AccessRecord *store = access_of(visit, writer);
             report(visit, writer, own, index,
                    (writer & CELL_SAME_VALUE) && store->warp == visit->warp->index &&
                        store->block == visit->warp->block->index &&

@@ -4,10 +4,8 @@
 #pragma once
 
 #include "engine/sim/check/order.h"
-#include "engine/sim/check/pattern.h"
-#include "engine/sim/memory.h"
-
-typedef struct Request Request;
+#include "engine/sim/memory/memory.h"
+#include "engine/sim/memory/pattern.h"
 
 /* From the top: an access's number, whether several threads stored this one value, the lane. */
 typedef uint32_t Cell;
@@ -16,9 +14,9 @@ enum { CELL_SAME_VALUE = WARP_SIZE, CELL_ACCESS_SHIFT = 6, MAX_ACCESSES = 1 << 2
 
 typedef struct {
     Cell *writers, *readers, *other_readers;
-    int shift;             /* log2 of the bytes that a cell stands for */
-    uint32_t first_access; /* cells of earlier accesses are out of date; at least 1 */
-    Access *accesses;      /* starting with that one */
+    int shift;              /* log2 of the bytes that a cell stands for */
+    uint32_t first_access;  /* cells of earlier accesses are out of date; at least 1 */
+    AccessRecord *accesses; /* starting with that one */
 } Shadow;
 
 /* Some lanes of one access, placed in the memory that a shadow covers. */

@@ -1,6 +1,6 @@
 #include "engine/sim/decode/batch.h"
 
-#include "engine/sim/decode/opcode.h"
+#include "engine/sim/code/opcode.h"
 
 enum { FURTHEST = 512 };
 

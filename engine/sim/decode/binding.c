@@ -3,7 +3,6 @@
 #include "engine/sim/decode/decoder.h"
 
 #include "engine/base/numbers.h"
-#include "engine/sim/ops/ops.h"
 
 static const PtxOperand missing = {.kind = PTX_NAME, .name = "", .label = -1};
 

@@ -12,6 +12,7 @@ void emit(Decoder *d, Instruction in)
 {
     in.guard = d->guard;
     in.line = d->line;
+    in.origin = NO_ORIGIN; /* until the PTX instruction is whole */
     g_array_append_val(d->kernel->code, in);
 }
 

@@ -4,23 +4,23 @@
  * unsupported if it is ever executed. */
 #pragma once
 
+#include "engine/sim/code/opcode.h"
 #include "engine/sim/decode/facts.h"
 #include "engine/sim/decode/merge.h"
-#include "engine/sim/decode/opcode.h"
 #include "engine/sim/decode/stalls.h"
-#include "engine/sim/module.h"
+#include "engine/sim/machine/module.h"
 #include "engine/sim/vector/vector.h"
 
 struct Decoder {
     /* For the whole kernel. */
     DeviceModule *module;
     int gpu;
-    Kernel *kernel;
+    DecodedKernel *kernel;
     GHashTable *forms; /* name to Form */
     GArray *constants; /* uint64_t */
     GHashTable *constant_indices;
     GHashTable *offsets; /* a parameter or local PtxVariable to its offset */
-    bool has_fence, reads_clock;
+    bool has_fence;
     uint32_t global_atomic; /* identifies the one operation of its global atomics so far */
 
     /* For the function. */
@@ -31,13 +31,13 @@ struct Decoder {
     Merge *merged;
     bool *product_registers; /* see tensor/sums.h */
     bool *decoded;           /* per instruction; a batch takes some out of turn */
-    Operand *factors;      /* per register: copies of the factors of a product to be fused, or 0 */
-    uint32_t first_block;  /* the kernel's number for the function's first basic block */
-    Operand *homes;        /* of each register; 0 until it has one */
-    GArray *free_homes[3]; /* Operand, for registers of 1, 2 and 4 planes */
+    Operand *factors; /* per register: copies of the factors of a product to be fused, or 0 */
+    uint32_t first_basic_block; /* the kernel's number for the function's first basic block */
+    Operand *homes;             /* of each register; 0 until it has one */
+    GArray *free_homes[3];      /* Operand, for registers of 1, 2 and 4 planes */
 
     /* For the instruction. */
-    uint32_t at, block;
+    uint32_t at, basic_block;
     const PtxInstruction *ptx;
     Opcode op;
     const Type *type; /* the opcode's first, or b32 */
@@ -64,6 +64,8 @@ Operand result_operand(Decoder *d, int bits);
 Operand constant_operand(Decoder *d, uint64_t value);
 /* Room for a value between the steps of this instruction. */
 Operand scratch_operand(Decoder *d, int bits);
+/* The value of a register such as %tid.x. */
+Operand bind_special_register(Decoder *d, const char *name);
 int register_width(const Decoder *d, const PtxOperand *operand);
 
 /* Binds "[base + offset]" and fills the space, offset and variable of `detail`. */

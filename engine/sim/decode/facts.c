@@ -1,6 +1,6 @@
 #include "engine/sim/decode/facts.h"
 
-#include "engine/sim/decode/opcode.h"
+#include "engine/sim/code/opcode.h"
 
 enum { TRACKED_BITS = 8, LONGEST_CHAIN = 16 };
 
@@ -55,7 +55,7 @@ static void note_mention(void *context, uint32_t index, bool is_set)
         known->definition = walk->at;
 }
 
-int shared_variable_index(const Kernel *kernel, const PtxVariable *variable)
+int shared_variable_index(const DecodedKernel *kernel, const PtxVariable *variable)
 {
     for (guint i = 0; i < MIN(kernel->shared->len, INT16_MAX); i++)
         if (g_array_index(kernel->shared, SharedVariable, i).ptx == variable)
@@ -182,13 +182,13 @@ static void note_value(void *context, uint32_t index, bool is_set)
     *known = wider;
 }
 
-Facts facts_of(const Kernel *kernel, const PtxFunction *function, const Flow *flow)
+Facts facts_of(const DecodedKernel *kernel, const PtxFunction *function, const Flow *flow)
 {
     Facts facts = {kernel, function, g_new0(RegisterFacts, function->register_bits->len + 1)};
     Walk walk = {.facts = &facts};
     for (guint i = 0; i < flow->blocks->len; i++) {
-        walk.block_start = flow_block(flow, i)->start;
-        for (walk.at = walk.block_start; walk.at < flow_block(flow, i)->end; walk.at++)
+        walk.block_start = flow_basic_block(flow, i)->start;
+        for (walk.at = walk.block_start; walk.at < flow_basic_block(flow, i)->end; walk.at++)
             instruction_visit_registers(instruction_at(function, walk.at), note_mention, &walk);
     }
     for (guint i = 0; i < function->register_bits->len; i++)

@@ -2,10 +2,10 @@
  * used, their low bits, and which shared variable they point into. */
 #pragma once
 
-#include "engine/sim/code.h"
+#include "engine/sim/code/code.h"
 #include "engine/sim/decode/flow.h"
 
-enum { NO_VARIABLE = -1, SEVERAL_VARIABLES = -2 };
+enum { SEVERAL_VARIABLES = NO_VARIABLE - 1 };
 
 typedef struct {
     bool defined;       /* false until some definition has been seen */
@@ -23,12 +23,12 @@ typedef struct {
 } RegisterFacts;
 
 typedef struct {
-    const Kernel *kernel;
+    const DecodedKernel *kernel;
     const PtxFunction *function;
     RegisterFacts *registers;
 } Facts;
 
-Facts facts_of(const Kernel *kernel, const PtxFunction *function, const Flow *flow);
+Facts facts_of(const DecodedKernel *kernel, const PtxFunction *function, const Flow *flow);
 void facts_clear(Facts *facts);
 
 /* Of an operand's value, or of its address if it is in brackets. */
@@ -49,4 +49,4 @@ void instruction_visit_registers(const PtxInstruction *instruction, RegisterVisi
                                  void *context);
 
 /* The index of a shared variable in the kernel, or NO_VARIABLE. */
-int shared_variable_index(const Kernel *kernel, const PtxVariable *variable);
+int shared_variable_index(const DecodedKernel *kernel, const PtxVariable *variable);

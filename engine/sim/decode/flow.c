@@ -1,6 +1,6 @@
 #include "engine/sim/decode/flow.h"
 
-#include "engine/sim/decode/opcode.h"
+#include "engine/sim/code/opcode.h"
 
 #define NONE UINT32_MAX
 
@@ -23,7 +23,7 @@ static uint32_t index_at(const GArray *indices, guint position)
     return g_array_index(indices, uint32_t, position);
 }
 
-static bool ends_block(const PtxInstruction *instruction)
+static bool ends_basic_block(const PtxInstruction *instruction)
 {
     return opcode_is(instruction->opcode, "bra brx call ret exit");
 }
@@ -70,14 +70,14 @@ static void split_blocks(Flow *flow, const PtxFunction *function)
     for (guint i = 0; i < function->labels->len; i++)
         is_label[g_array_index(function->labels, PtxLabel, i).position] = true;
     for (uint32_t start = 0, end = 1; end <= count; end++) {
-        if (end < count && !is_label[end] && !ends_block(instruction_at(function, end - 1)))
+        if (end < count && !is_label[end] && !ends_basic_block(instruction_at(function, end - 1)))
             continue;
         block_at[start] = add_block(flow, start, end);
         start = end;
     }
     block_at[count] = add_block(flow, count, count);
     for (uint32_t i = 0; i < block_at[count]; i++)
-        link_block(function, block_at, flow_block(flow, i));
+        link_block(function, block_at, flow_basic_block(flow, i));
 }
 
 /* The reachable blocks in reverse postorder. */
@@ -89,7 +89,7 @@ static GArray *rank_blocks(const Flow *flow, Node *nodes)
     nodes[0].rank = 0;
     for (uint32_t depth = 1; depth > 0;) {
         uint32_t at = stack[depth - 1];
-        const GArray *successors = flow_block(flow, at)->successors;
+        const GArray *successors = flow_basic_block(flow, at)->successors;
         if (next_edge[at] == successors->len) {
             g_array_prepend_val(ranked, at);
             depth--;
@@ -124,15 +124,15 @@ static void find_loop(Node *nodes, uint32_t header)
 
 static void route_through_latches(Flow *flow, Node *nodes, uint32_t from)
 {
-    GArray *successors = flow_block(flow, from)->successors;
+    GArray *successors = flow_basic_block(flow, from)->successors;
     for (guint i = 0; i < successors->len; i++) {
-        uint32_t header = index_at(successors, i), end = flow_block(flow, from)->end;
+        uint32_t header = index_at(successors, i), end = flow_basic_block(flow, from)->end;
         if (nodes[header].rank > nodes[from].rank)
             continue;
-        flow_block(flow, from)->loops_to_itself |= header == from;
+        flow_basic_block(flow, from)->loops_to_itself |= header == from;
         if (nodes[header].latch == NONE) {
             nodes[header].latch = add_block(flow, end, end);
-            BasicBlock *latch = flow_block(flow, nodes[header].latch);
+            BasicBlock *latch = flow_basic_block(flow, nodes[header].latch);
             latch->is_latch = latch->falls_through = true;
             g_array_append_val(latch->successors, header);
         }
@@ -182,7 +182,7 @@ Flow flow_of(const PtxFunction *function)
 void flow_clear(Flow *flow)
 {
     for (guint i = 0; i < flow->blocks->len; i++)
-        g_array_unref(flow_block(flow, i)->successors);
+        g_array_unref(flow_basic_block(flow, i)->successors);
     g_array_unref(flow->blocks);
     g_array_unref(flow->order);
 }

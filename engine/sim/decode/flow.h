@@ -20,7 +20,7 @@ typedef struct {
 Flow flow_of(const PtxFunction *function);
 void flow_clear(Flow *flow);
 
-static inline BasicBlock *flow_block(const Flow *flow, uint32_t index)
+static inline BasicBlock *flow_basic_block(const Flow *flow, uint32_t index)
 {
     return &g_array_index(flow->blocks, BasicBlock, index);
 }

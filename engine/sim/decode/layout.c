@@ -87,14 +87,14 @@ static void add_function(Decoder *d, const PtxFunction *ptx, GHashTable *mention
         d->has_fence |= opcode_is(instruction->opcode, "membar fence");
         for (uint32_t i = 0; i < instruction->operand_count; i++) {
             const PtxOperand *operand = &instruction->operands[i];
-            d->reads_clock |= operand->kind == PTX_NAME &&
-                              opcode_is(operand->name, "%clock %clock64 %globaltimer");
+            d->kernel->reads_clock |= operand->kind == PTX_NAME &&
+                                      opcode_is(operand->name, "%clock %clock64 %globaltimer");
             note_operand(mentioned, operand);
         }
     }
 }
 
-static void place_shared(Kernel *kernel, const GPtrArray *variables, GHashTable *mentioned)
+static void place_shared(DecodedKernel *kernel, const GPtrArray *variables, GHashTable *mentioned)
 {
     for (guint i = 0; i < variables->len; i++) {
         const PtxVariable *variable = variables->pdata[i];
@@ -108,7 +108,7 @@ static void place_shared(Kernel *kernel, const GPtrArray *variables, GHashTable 
 }
 
 /* All extern arrays are names for the one stretch after the static variables. */
-static void place_dynamic_shared(Kernel *kernel)
+static void place_dynamic_shared(DecodedKernel *kernel)
 {
     SharedVariable *variables = (SharedVariable *)(void *)kernel->shared->data;
     for (guint i = 0; i < kernel->shared->len; i++)
@@ -122,7 +122,7 @@ static void place_dynamic_shared(Kernel *kernel)
 
 void layout_kernel(Decoder *d, const PtxFunction *entry)
 {
-    Kernel *kernel = d->kernel;
+    DecodedKernel *kernel = d->kernel;
     g_autoptr(GPtrArray) reached = g_ptr_array_new();
     g_autoptr(GHashTable) mentioned = g_hash_table_new(NULL, NULL);
     g_ptr_array_add(reached, (void *)entry);
@@ -138,7 +138,7 @@ void layout_kernel(Decoder *d, const PtxFunction *entry)
     place_dynamic_shared(kernel);
 }
 
-void layout_stack(Kernel *kernel)
+void layout_stack(DecodedKernel *kernel)
 {
     uint64_t total = 0;
     bool recurses = false;

@@ -7,7 +7,7 @@
 void layout_kernel(Decoder *d, const PtxFunction *entry);
 
 /* After decoding, when the registers to save are known: sizes the frames and the stack. */
-void layout_stack(Kernel *kernel);
+void layout_stack(DecodedKernel *kernel);
 
 /* The operand that names a call's target: a function or a register. NULL for anything else. */
 const PtxOperand *call_target(const PtxInstruction *instruction);

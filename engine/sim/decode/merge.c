@@ -1,6 +1,6 @@
 #include "engine/sim/decode/merge.h"
 
-#include "engine/sim/decode/opcode.h"
+#include "engine/sim/code/opcode.h"
 #include "engine/sim/decode/unrolling.h"
 
 /* How far apart, in accesses, two may be and still merge; it keeps the search linear. */
@@ -130,8 +130,10 @@ Merge *merge_shared_accesses(const Facts *facts, const Flow *flow)
                 .run = run,
                 .versions = versions};
     for (guint i = 0; i < flow->blocks->len; i++) {
-        m.unrolled = loop_is_unrolled(facts, flow_block(flow, i)) ? flow_block(flow, i) : NULL;
-        for (uint32_t at = flow_block(flow, i)->start; at < flow_block(flow, i)->end; at++) {
+        m.unrolled =
+            loop_is_unrolled(facts, flow_basic_block(flow, i)) ? flow_basic_block(flow, i) : NULL;
+        for (uint32_t at = flow_basic_block(flow, i)->start; at < flow_basic_block(flow, i)->end;
+             at++) {
             consider(&m, at);
             instruction_visit_registers(instruction_at(function, at), note_set, &m);
         }

@@ -73,7 +73,7 @@ static void write_round(void *context, uint32_t index, bool is_set)
 bool stalls_follow(Decoder *d)
 {
     Stalls *stalls = &d->stalls;
-    Sources sources = {stalls, .block = d->block + 1};
+    Sources sources = {stalls, .block = d->basic_block + 1};
     instruction_visit_registers(d->ptx, read_round, &sources);
     bool uses_sources = !opcode_is(d->ptx->opcode, "mov");
     if (uses_sources &&
@@ -102,19 +102,25 @@ static void count_stalls(Warp *warp, const Instruction *in, G_GNUC_UNUSED uint32
 {
     uint32_t rounds = in->mode >> ROUNDS_SHIFT;
     uint32_t waits = rounds ? rounds : (in->mode & AWAITS_EARLIER) && warp->loads_in_flight;
-    counters_of(warp, in)->memory_stalls += waits;
+    warp->runner->basic_blocks[in->jump.basic_block].load_waits += waits;
     warp->loads_in_flight = (in->mode & LEAVES_IN_FLIGHT) || (warp->loads_in_flight && !waits);
 }
 
-void stalls_end_block(Decoder *d)
+void stalls_end_basic_block(Decoder *d)
 {
     Stalls *stalls = &d->stalls;
     uint32_t mode = stalls->awaited << ROUNDS_SHIFT |
                     (stalls->awaits_earlier ? AWAITS_EARLIER : 0) |
                     (stalls->issued > stalls->awaited ? LEAVES_IN_FLIGHT : 0);
     if (mode) {
-        Instruction in = {
-            .run = count_stalls, .guard = PREDICATE_TRUE, .mode = mode, .line = stalls->line};
+        uint32_t basic_block = d->first_basic_block + d->basic_block;
+        Instruction in = {.run = count_stalls,
+                          .guard = PREDICATE_TRUE,
+                          .mode = mode,
+                          .line = stalls->line,
+                          .origin = NO_ORIGIN,
+                          .jump.basic_block = basic_block};
+        kernel_basic_block(d->kernel, basic_block)->wait_line = stalls->line;
         g_array_append_val(d->kernel->code, in);
     }
     *stalls = (Stalls){.registers = stalls->registers};

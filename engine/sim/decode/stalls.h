@@ -31,4 +31,4 @@ void stalls_clear(Stalls *stalls);
 bool stalls_follow(Decoder *d);
 
 /* Emits the counting for the basic block that is about to end. */
-void stalls_end_block(Decoder *d);
+void stalls_end_basic_block(Decoder *d);

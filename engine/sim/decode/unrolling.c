@@ -1,6 +1,6 @@
 #include "engine/sim/decode/unrolling.h"
 
-#include "engine/sim/decode/opcode.h"
+#include "engine/sim/code/opcode.h"
 
 /* From the code that ptxas 13.0 makes of tiled matrix products. */
 enum { LARGEST_BODY = 64, UNROLL_FACTOR = 4 };

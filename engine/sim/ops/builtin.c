@@ -1,8 +1,7 @@
 /* The functions that a GPU's driver provides to kernels: printf, assert, malloc and free. */
 #include "engine/base/numbers.h"
-#include "engine/sim/check/diagnose.h"
+#include "engine/sim/machine/control.h"
 #include "engine/sim/ops/ops.h"
-#include "engine/sim/run/grid.h"
 
 enum { LONGEST_STRING = 1 << 16, WIDEST_FIELD = 4096, HEAP_ALIGNMENT = 16 };
 
@@ -109,18 +108,11 @@ static int print_lane(Warp *warp, const Instruction *in, uint32_t lane, GString 
     return values.count;
 }
 
-static void report_flood(Warp *warp, const Instruction *in, size_t limit)
+static void report_flood(Warp *warp, const Instruction *in, uint32_t lanes)
 {
     /* Which lines make the cut depends on the order of the blocks. */
-    if (!grid_require_serial(warp))
-        return;
-    Finding *finding = diagnose_begin(warp, in->line, FINDING_OUTPUT_LIMIT, SEVERITY_WARNING, 1);
-    if (finding)
-        diagnose_describe(
-            finding, NULL, 0,
-            "Every thread runs a printf. Guard it, as in if (i < 4), to hear from only a few.",
-            "%s printed more than the limit of %zu bytes; the rest is dropped.",
-            plan_of(warp)->launch->kernel->name, limit);
+    if (grid_require_serial(warp))
+        mistake_announce(warp, (Mistake){.kind = MISTAKE_OUTPUT_FLOOD, .in = in, .lanes = lanes});
 }
 
 static void run_printf(Warp *warp, const Instruction *in, uint32_t mask)
@@ -136,7 +128,7 @@ static void run_printf(Warp *warp, const Instruction *in, uint32_t mask)
         size_t added = out->len - before;
         if (atomic_fetch_add(&grid->output_bytes, added) + added > limit) {
             g_string_truncate(out, before);
-            report_flood(warp, in, limit);
+            report_flood(warp, in, 1U << lane);
             return;
         }
         set_result(warp, in, lane, (uint64_t)count);
@@ -160,11 +152,8 @@ static void run_assertion(Warp *warp, const Instruction *in, uint32_t mask)
             (unsigned)argument(warp, in, lane, 2), function, block.x, block.y, block.z, thread.x,
             thread.y, thread.z, condition);
     }
-    diagnose_fatal(
-        warp, in, mask, FINDING_ASSERT, DEVICE_ASSERT,
-        "A failed assertion ends the kernel, and every later CUDA call fails too. What is "
-        "special about this thread?",
-        "failed the assertion %s.", condition);
+    mistake_halt(warp, DEVICE_ASSERT,
+                 (Mistake){.kind = MISTAKE_ASSERTION, .in = in, .lanes = mask, .text = condition});
 }
 
 /* The heap is one large allocation, handed out in the order of the blocks and never reused. */

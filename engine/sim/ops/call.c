@@ -1,9 +1,8 @@
 /* Calls of device functions. Each function has registers of its own, so only one that can call
  * itself needs them saved. Every lane has its own stack, and so its own way back. */
-#include "engine/sim/check/diagnose.h"
 #include "engine/sim/decode/layout.h"
+#include "engine/sim/machine/warp.h"
 #include "engine/sim/ops/ops.h"
-#include "engine/sim/run/warp.h"
 
 static uint32_t *stack_pointer(const Warp *warp, uint32_t lane)
 {
@@ -33,7 +32,7 @@ static size_t common_size(FrameSlot slot, const GPtrArray *variables, guint inde
     return MIN(slot.bytes, ((const PtxVariable *)variables->pdata[index])->bytes);
 }
 
-static const Function *function_at(const Kernel *kernel, uint64_t address)
+static const Function *function_at(const DecodedKernel *kernel, uint64_t address)
 {
     for (guint i = 1; i < kernel->functions->len; i++)
         if (((const Function *)kernel->functions->pdata[i])->address == address)
@@ -44,23 +43,20 @@ static const Function *function_at(const Kernel *kernel, uint64_t address)
 static void enter(Warp *warp, const Instruction *in, uint32_t lane)
 {
     const Call *call = in->extra;
-    const Kernel *kernel = warp->runner->kernel;
+    const DecodedKernel *kernel = warp->runner->kernel;
     const Function *callee =
         call->callee ? call->callee
                      : function_at(kernel, wide_value(planes_of(warp, in->operands[1]), lane));
     if (!callee) {
-        diagnose_fatal(
-            warp, in, 1U << lane, FINDING_OUT_OF_BOUNDS, DEVICE_ILLEGAL_ADDRESS,
-            "A device function's address must be taken in device code, and an object with "
-            "virtual functions must be made there.",
-            "called through a pointer that leads to no device function.");
+        mistake_halt(
+            warp, DEVICE_ILLEGAL_ADDRESS,
+            (Mistake){.kind = MISTAKE_BAD_FUNCTION_POINTER, .in = in, .lanes = 1U << lane});
         return;
     }
     if (*stack_pointer(warp, lane) + call->caller->frame_bytes + callee->frame_bytes >
         kernel->stack_bytes) {
-        diagnose_fatal(warp, in, 1U << lane, FINDING_OUT_OF_BOUNDS, DEVICE_ILLEGAL_ADDRESS,
-                       "A thread's stack is small. Does the recursion end? A loop needs no stack.",
-                       "overflowed its stack, %u calls deep.", warp->depth + 1);
+        mistake_halt(warp, DEVICE_ILLEGAL_ADDRESS,
+                     (Mistake){.kind = MISTAKE_STACK_OVERFLOW, .in = in, .lanes = 1U << lane});
         return;
     }
     const uint8_t *from = current_frame(warp, lane);
@@ -80,12 +76,12 @@ static void enter(Warp *warp, const Instruction *in, uint32_t lane)
 static void transfer(Warp *warp, const Instruction *in, uint32_t mask,
                      void (*step)(Warp *, const Instruction *, uint32_t lane))
 {
-    if (!warp_finish_block(warp, in))
+    if (!warp_finish_basic_block(warp, in))
         return;
     uint32_t taken = mask & predicate_of(warp, in->operands[0]);
     FOR_ACTIVE_LANES (lane, taken)
         step(warp, in, lane);
-    continue_at_block(warp, in->jump.next, warp->active & ~taken);
+    continue_at_basic_block(warp, in->jump.next, warp->active & ~taken);
 }
 
 static void run_call(Warp *warp, const Instruction *in, uint32_t mask)
@@ -96,15 +92,15 @@ static void run_call(Warp *warp, const Instruction *in, uint32_t mask)
 static void leave(Warp *warp, const Instruction *in, uint32_t lane)
 {
     const Function *callee = in->extra;
-    const Kernel *kernel = warp->runner->kernel;
+    const DecodedKernel *kernel = warp->runner->kernel;
     const uint8_t *frame = current_frame(warp, lane);
     uint32_t pc;
     memcpy(&pc, frame, sizeof pc);
     const Instruction *site = &warp->runner->code[MIN(pc, kernel->code->len - 1)];
     const Call *call = site->extra;
     if (site->run != run_call || call->caller->frame_bytes > *stack_pointer(warp, lane)) {
-        diagnose_fatal(warp, in, 1U << lane, FINDING_OUT_OF_BOUNDS, DEVICE_ILLEGAL_ADDRESS,
-                       "Check the indices of the local arrays.", "has overwritten its own stack.");
+        mistake_halt(warp, DEVICE_ILLEGAL_ADDRESS,
+                     (Mistake){.kind = MISTAKE_STACK_OVERWRITTEN, .in = in, .lanes = 1U << lane});
         return;
     }
     exchange_registers(warp, callee, lane, true);
@@ -113,7 +109,7 @@ static void leave(Warp *warp, const Instruction *in, uint32_t lane)
         memcpy(current_frame(warp, lane) + call->results[i].offset,
                frame + callee->result_offsets[i],
                common_size(call->results[i], callee->ptx->results, i));
-    pc = g_array_index(kernel->block_starts, uint32_t, site->jump.next);
+    pc = kernel_basic_block(kernel, site->jump.next)->pc;
     if (pc == EXIT_PC) {
         warp_exit(warp, 1U << lane);
         return;
@@ -157,14 +153,14 @@ void decode_call(Decoder *d)
         bind_slots(d, target + 1 < operands + d->ptx->operand_count ? target + 1 : NULL,
                    &call->argument_count);
     if (target->kind != PTX_NAME) {
-        emit_block_end(d, (Instruction){.run = run_call,
-                                        .extra = call,
-                                        .operands = {0, bind_source(d, target, 64)}});
+        emit_basic_block_end(d, (Instruction){.run = run_call,
+                                              .extra = call,
+                                              .operands = {0, bind_source(d, target, 64)}});
         return;
     }
     call->callee = function_at(d->kernel, module_function_address(d->module, target->name));
     if (call->callee)
-        emit_block_end(d, (Instruction){.run = run_call, .extra = call});
+        emit_basic_block_end(d, (Instruction){.run = run_call, .extra = call});
     else
         d->failed |= !decode_builtin(d, target->name, call);
 }

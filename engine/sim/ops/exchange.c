@@ -1,9 +1,8 @@
 /* Instructions that pass values between the lanes of a warp. The lanes that a member mask names
  * meet first, even if they are at different instructions of the same kind. Operand 0 is the
  * result, 1 to 3 are sources, and `extra` points to the operand of a predicate result. */
-#include "engine/sim/check/diagnose.h"
+#include "engine/sim/machine/warp.h"
 #include "engine/sim/ops/ops.h"
-#include "engine/sim/run/warp.h"
 
 typedef enum {
     SHUFFLE_UP,
@@ -52,7 +51,7 @@ static bool meet(Warp *warp, const Instruction *in, uint32_t mask, Meeting *meet
     collect(warp, meeting, MEMBER_MASK, 0, &meeting->members);
     for (uint32_t left = meeting->lanes, group; left; left &= ~group) {
         group = (meeting->members.lane[first_lane(left)] & meeting->lanes) | 1U << first_lane(left);
-        order_warp_barrier(warp, group);
+        warp_announce_meeting(warp, in, group);
     }
     return meeting->count > 0;
 }
@@ -64,7 +63,7 @@ static void deliver(Warp *warp, const Meeting *meeting)
         plane_commit(planes_of(warp, party->in->operands[0]), &meeting->values, party->mask);
         predicate_commit(warp, *(const Operand *)party->in->extra, meeting->truths, party->mask);
     }
-    counters_of(warp, meeting->parties[0].in)->shuffles++;
+    ANNOUNCE(warp->runner, exchange, &(WarpEvent){warp, meeting->parties[0].in, meeting->lanes});
     warp->deserters = 0;
 }
 
@@ -96,7 +95,10 @@ static void run_shuffle(Warp *warp, const Instruction *in, uint32_t mask)
         uint32_t from = in_range ? (uint32_t)source : lane;
         bool present = has_lane(meeting.lanes, from);
         if (!present)
-            diagnose_absent_source(warp, in, lane, from);
+            mistake_announce(warp, (Mistake){.kind = MISTAKE_ABSENT_SOURCE,
+                                             .in = in,
+                                             .lanes = 1U << lane,
+                                             .other.lane = from});
         meeting.values.lane[lane] = present ? values.lane[from] : 0;
         meeting.truths |= (uint32_t)in_range << lane;
     }
@@ -184,7 +186,7 @@ static uint32_t choose(Decoder *d, Exchange first, const char *choices)
 
 bool feeds_upward_shuffle(const Instruction *in)
 {
-    for (const Instruction *next = in + 1; !next[-1].ends_block; next++)
+    for (const Instruction *next = in + 1; !next[-1].ends_basic_block; next++)
         if (next->run == run_shuffle)
             return next->mode == SHUFFLE_UP && next->operands[1] == in->operands[0];
     return false;

@@ -1,6 +1,5 @@
 /* Decodes ld and st. They move whole words, so narrow elements are packed or unpacked by steps of
  * their own. Running them is the work of vector/. */
-#include "engine/sim/check/latency.h"
 #include "engine/sim/ops/ops.h"
 
 /* How far after a load an atomic on the same address still belongs to it. */
@@ -30,7 +29,7 @@ uint8_t decode_ordering(Decoder *d, PtxSpace space)
 
 void note_access(Decoder *d, const MemoryDetail *detail, uint32_t commuting_operation)
 {
-    Kernel *kernel = d->kernel;
+    DecodedKernel *kernel = d->kernel;
     bool generic = detail->space == PTX_SPACE_GENERIC;
     if ((generic || detail->space == PTX_SPACE_SHARED) && (detail->flags & ACCESS_WRITES) &&
         detail->width > 0)
@@ -147,16 +146,6 @@ static bool loads_directly(Decoder *d, const Transfer *t)
     return true;
 }
 
-static void emit_latency(Decoder *d, Instruction load)
-{
-    PtxSpace space = load.memory.space;
-    load.run = latency_charge;
-    load.mode = d->starts_round || space == PTX_SPACE_SHARED;
-    if (d->reads_clock &&
-        (space == PTX_SPACE_GLOBAL || space == PTX_SPACE_GENERIC || space == PTX_SPACE_SHARED))
-        emit(d, load);
-}
-
 void decode_load(Decoder *d)
 {
     Transfer t = begin_transfer(d, 1, 0);
@@ -173,7 +162,7 @@ void decode_load(Decoder *d)
                                   plane_operand(i % planes)
                             : scratch + plane_operand(i);
     t.in.operands[0] = t.words[0];
-    emit_latency(d, t.in);
+    t.in.memory.starts_round = d->starts_round;
     t.in.run = load_handler(d, &t.in.memory);
     emit(d, t.in);
     for (uint32_t i = 0; !direct && i < t.word_count; i += planes)

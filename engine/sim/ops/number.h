@@ -1,7 +1,7 @@
 /* Floating-point values of any type, carried as doubles and rounded once on the way back. */
 #pragma once
 
-#include "engine/sim/decode/opcode.h"
+#include "engine/sim/code/opcode.h"
 
 /* The low byte of a floating-point instruction's `mode`. */
 enum {

@@ -37,7 +37,7 @@
     X(decode_squares,      "ldmatrix stmatrix movmatrix")                                    \
     X(decode_copy,         "cp")                                       /* ../async/ */       \
     X(decode_mbarrier,     "mbarrier")                                                       \
-    X(decode_cluster_address, "mapa getctarank")                                             \
+    X(decode_cluster_address, "mapa getctarank")  /* cluster.c */                            \
     X(decode_branch,       "bra brx")                                   /* control.c */      \
     X(decode_exit,         "ret exit")                                                       \
     X(decode_trap,         "trap brkpt")                                                     \
@@ -52,9 +52,6 @@ INSTRUCTIONS(AS_DECLARATION)
 DecodeFunction *decode_function_for(const char *mnemonic);
 
 /* ---- What the families share ---- */
-
-/* The value of a register such as %tid.x. */
-Operand bind_special_register(Decoder *d, const char *name);
 
 void decode_packed(Decoder *d, bool relu);
 
@@ -76,20 +73,20 @@ void decode_cache_hints(Decoder *d);
 void note_access(Decoder *d, const MemoryDetail *detail, uint32_t commuting_operation);
 void emit_fence(Decoder *d, bool across_blocks);
 
-/* Forms of cp and barrier that have files of their own, in async/. */
+/* Forms of cp and barrier that have files of their own. */
 DecodeFunction decode_bulk_copy, decode_copy_arrival, decode_cluster_barrier;
 /* Decodes commit_group, wait_group or wait_all. False if the instruction is none of them. */
-bool decode_group(Decoder *d, WorkKind kind);
+bool decode_group(Decoder *d, AsyncKind kind);
 
 /* Takes the operation of an atomic, and gives the instruction that applies it. */
 int take_reduction(Decoder *d);
 Instruction reduction_of(int operation, const Type *type);
 
 /* Ends the basic block with `in`. The instruction's guard becomes operand 0. */
-void emit_block_end(Decoder *d, Instruction in);
+void emit_basic_block_end(Decoder *d, Instruction in);
 void emit_fall_through(Decoder *d);
 /* Sends the running lanes in `mask` to a basic block. */
-void continue_at_block(Warp *warp, uint32_t block, uint32_t mask);
+void continue_at_basic_block(Warp *warp, uint32_t basic_block, uint32_t mask);
 Handler run_return;
 Handler run_warp_barrier;
 

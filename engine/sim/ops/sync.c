@@ -1,7 +1,7 @@
 /* Barriers, fences, and instructions that only advise the hardware. */
+#include "engine/sim/machine/barrier.h"
+#include "engine/sim/machine/warp.h"
 #include "engine/sim/ops/ops.h"
-#include "engine/sim/run/barrier.h"
-#include "engine/sim/run/warp.h"
 
 void decode_barrier(Decoder *d)
 {
@@ -36,7 +36,7 @@ void decode_barrier(Decoder *d)
 
 static void run_fence(Warp *warp, const Instruction *in, G_GNUC_UNUSED uint32_t mask)
 {
-    order_fence(warp, in->mode);
+    ANNOUNCE(warp->runner, fence, &(ScopeEvent){warp, .across_blocks = in->mode});
 }
 
 void emit_fence(Decoder *d, bool across_blocks)

@@ -1,10 +1,10 @@
 #include "engine/sim/run/block.h"
 
-#include "engine/sim/async/cluster.h"
-#include "engine/sim/check/diagnose.h"
-#include "engine/sim/run/warp.h"
+#include "engine/sim/machine/audience.h"
+#include "engine/sim/machine/cluster.h"
+#include "engine/sim/machine/warp.h"
 
-static size_t register_bytes(const Kernel *kernel)
+static size_t register_bytes(const DecodedKernel *kernel)
 {
     return kernel->plane_count * sizeof(Plane);
 }
@@ -12,10 +12,10 @@ static size_t register_bytes(const Kernel *kernel)
 static Block *block_new(Runner *runner)
 {
     const GridPlan *plan = runner->grid->plan;
-    const Kernel *kernel = plan->kernel;
+    const DecodedKernel *kernel = plan->kernel;
     Block *block = g_aligned_alloc0(1, sizeof *block, _Alignof(Block));
     block->warps = g_aligned_alloc0(plan->warp_count, sizeof(Warp), _Alignof(Warp));
-    shared_init(&block->shared, plan->shared_bytes, kernel->narrowest_shared_store);
+    block->shared = (SharedMemory){g_malloc(plan->shared_bytes + 1), plan->shared_bytes};
     for (uint32_t index = 0; index < plan->warp_count; index++) {
         Warp *warp = &block->warps[index];
         warp->banks[0] = g_aligned_alloc0(1, register_bytes(kernel), _Alignof(Plane));
@@ -39,8 +39,7 @@ void block_free(Block *block)
     }
     if (block->output)
         g_string_free(block->output, TRUE);
-    g_clear_pointer(&block->caches, caches_free);
-    shared_clear(&block->shared);
+    g_free(block->shared.data);
     g_aligned_free(block->warps);
     g_aligned_free(block);
 }
@@ -49,7 +48,7 @@ void block_free(Block *block)
  * depend on which block ran here before. */
 static void warp_start(Warp *warp)
 {
-    const Kernel *kernel = warp->runner->kernel;
+    const DecodedKernel *kernel = warp->runner->kernel;
     const Function *entry = kernel->functions->pdata[0];
     memset(planes_of(warp, plane_operand(PLANE_STACK)), 0, 2 * sizeof(Plane));
     memset(planes_of(warp, plane_operand(FIRST_REGISTER_PLANE)), 0,
@@ -65,32 +64,38 @@ static void warp_start(Warp *warp)
     warp->active = warp->path_count = warp->ready_count = warp->deserters = 0;
     warp->instructions = warp->waited_cycles = warp->polled = warp->polled_before = 0;
     warp->patience = 0;
-    warp->gave_up = warp->loads_in_flight = warp->has_lane_order = false;
-    warp->known = (Knowledge){0};
+    warp->changes_at_retry = warp->idle_retries = 0;
+    warp->gave_up = warp->loads_in_flight = false;
     warp_add_path(warp, (Path){.pc = entry->entry, .mask = warp->alive});
 }
 
-Block *block_start(Runner *runner, uint32_t index)
+/* The first `reserved` bytes are the system's, and start as zeros. */
+static void shared_reset(SharedMemory *shared, uint32_t reserved)
+{
+    memset(shared->data, 0, reserved);
+    memset(shared->data + reserved, SHARED_POISON & 0xff, shared->bytes - reserved);
+}
+
+Block *block_start(Runner *runner, uint32_t sequence)
 {
     const GridPlan *plan = runner->grid->plan;
     GPtrArray *idle = runner->idle_blocks;
     Block *block = idle->len ? g_ptr_array_steal_index(idle, idle->len - 1) : block_new(runner);
-    block->index = cluster_block_index(plan, index);
-    block->wave = index / plan->wave_blocks;
+    block->index = cluster_block_index(plan, sequence);
+    block->wave = sequence / plan->wave_blocks;
     block->position = dim3_position(plan->launch->grid, block->index);
     block->live_warps = ALL_LANES >> (WARP_SIZE - plan->warp_count);
     block->instructions = 0;
-    block->clock = block->barrier_stamp = 0;
-    block->has_fenced = block->has_turn = false;
-    block->fenced = (Knowledge){0};
+    block->has_turn = false;
     for (int number = 0; number < BARRIER_COUNT; number++)
         if (block->barriers[number].arrived)
             block->barriers[number] = (Barrier){0};
-    g_clear_pointer(&block->caches, caches_free);
     shared_reset(&block->shared, plan->kernel->shared_start);
-    shared_begin_epoch(&block->shared, &runner->reads);
     for (uint32_t i = 0; i < plan->warp_count; i++)
         warp_start(&block->warps[i]);
+    block->followers = audience_of_block(runner, block);
+    audience_turn_to(runner, block);
+    ANNOUNCE(runner, block_start, &(BlockEvent){block});
     return block;
 }
 
@@ -130,7 +135,7 @@ static bool run_ready_warps(Block *block)
 bool block_run(Block *block)
 {
     Runner *runner = block->warps->runner;
-    runner->tracing = block->index == 0 && runner->grid->plan->launch->traced;
+    audience_turn_to(runner, block);
     block->polls_global = false;
     FOR_ACTIVE_LANES (index, block->live_warps)
         warp_wake(&block->warps[index], PATH_YIELDED);
@@ -140,7 +145,7 @@ bool block_run(Block *block)
             continue;
         const Path *path = NULL;
         if (block_find_waiting(block, PATH_YIELDED, &path)) {
-            read_log_drain(&runner->reads);
+            ANNOUNCE(runner, block_yield, &(BlockEvent){block});
             return false;
         }
         Warp *warp = block_find_waiting(block, PATH_AWAITS_LANES, &path);
@@ -148,7 +153,12 @@ bool block_run(Block *block)
             warp->gave_up = warp_wake(warp, PATH_AWAITS_LANES);
         } else {
             warp = block_find_waiting(block, PATH_AWAITS_BARRIER, &path);
-            diagnose_stuck_barrier(warp, path);
+            mistake_halt(warp, DEVICE_TIMEOUT,
+                         (Mistake){.kind = MISTAKE_STUCK_BARRIER,
+                                   .in = &runner->code[path->pc],
+                                   .lanes = path->mask,
+                                   .number = path->barrier,
+                                   .found = lane_count(block->barriers[path->barrier].arrived)});
         }
     }
     return !runner->stopped;

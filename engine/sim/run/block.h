@@ -1,10 +1,11 @@
 /* Runs the warps of one block in turn. */
 #pragma once
 
-#include "engine/sim/run/state.h"
+#include "engine/sim/machine/state.h"
 
-/* A block at its first instruction, made from one of the runner's idle blocks if it has any. */
-Block *block_start(Runner *runner, uint32_t index);
+/* A block at its first instruction, made from one of the runner's idle blocks if it has any.
+ * It is the `sequence`th of the grid to start. */
+Block *block_start(Runner *runner, uint32_t sequence);
 void block_free(Block *block);
 
 /* Runs until the block finishes, the launch stops, or the warps that can still run all poll

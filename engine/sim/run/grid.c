@@ -1,10 +1,10 @@
 #include "engine/sim/run/grid.h"
 
 #include "engine/base/order.h"
-#include "engine/sim/async/cluster.h"
-#include "engine/sim/async/work.h"
-#include "engine/sim/check/cache.h"
-#include "engine/sim/check/diagnose.h"
+#include "engine/sim/machine/async.h"
+#include "engine/sim/machine/audience.h"
+#include "engine/sim/machine/cluster.h"
+#include "engine/sim/machine/control.h"
 #include "engine/sim/run/block.h"
 
 enum {
@@ -18,22 +18,21 @@ enum {
 
 static Runner *runner_new(Grid *grid)
 {
-    const Kernel *kernel = grid->plan->kernel;
+    const DecodedKernel *kernel = grid->plan->kernel;
     Runner *runner = pages_require(sizeof *runner);
     runner->grid = grid;
     runner->kernel = kernel;
-    runner->code = (const Instruction *)(void *)kernel->code->data;
-    runner->lines = g_new0(Counters, kernel->lines->len);
-    runner->blocks = g_new0(BlockCounts, kernel->block_starts->len);
+    runner->code = kernel_code(kernel);
+    runner->basic_blocks = g_new0(BasicBlockCounts, kernel->basic_blocks->len);
     runner->shared_bounds = grid->plan->shared_bounds;
-    runner->sites = g_new0(Site, kernel->code->len);
+    runner->last_accesses = g_new0(LastAccess, kernel->code->len);
     for (guint pc = 0; pc < kernel->code->len; pc++)
-        runner->sites[pc].pattern = runner->patterns;
-    runner->uses = g_array_new(FALSE, TRUE, sizeof(BufferUse));
-    runner->findings = placed_findings_new();
+        runner->last_accesses[pc].pattern = runner->patterns;
+    runner->touched = g_hash_table_new(NULL, NULL);
     runner->idle_blocks = g_ptr_array_new_with_free_func((GDestroyNotify)block_free);
     runner->fuel = FUEL;
     runner->current_block = NO_BLOCK;
+    audience_join(runner);
     g_ptr_array_add(grid->runners, runner);
     return runner;
 }
@@ -41,12 +40,11 @@ static Runner *runner_new(Grid *grid)
 static void runner_free(void *pointer)
 {
     Runner *runner = pointer;
+    audience_leave(runner);
     g_ptr_array_unref(runner->idle_blocks);
-    g_array_unref(runner->findings);
-    g_array_unref(runner->uses);
-    g_free(runner->sites);
-    g_free(runner->blocks);
-    g_free(runner->lines);
+    g_hash_table_unref(runner->touched);
+    g_free(runner->last_accesses);
+    g_free(runner->basic_blocks);
     pages_release(runner, sizeof *runner);
 }
 
@@ -55,102 +53,40 @@ static void output_free(void *output)
     g_string_free(output, TRUE);
 }
 
+static void checkpoint(Warp *warp, const Instruction *in);
+
 Grid *grid_new(GridPlan *plan)
 {
     Grid *grid = g_new0(Grid, 1);
     grid->plan = plan;
+    grid->wanted_instructions = audience_choose_instructions(plan);
+    grid->checkpoint = checkpoint;
     g_mutex_init(&grid->mutex);
     g_cond_init(&grid->advanced);
     grid->runners = g_ptr_array_new_with_free_func(runner_free);
-    grid->next_access = 1;
-    grid->wave_lines = g_array_new(FALSE, TRUE, sizeof(uint64_t));
-    grid->publications = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
     grid->outputs = g_tree_new_full(compare_keys, NULL, NULL, output_free);
     grid->assertions = g_string_new(NULL);
-    grid->trace = g_array_new(FALSE, TRUE, sizeof(TraceEvent));
-    grid->trace_counts = g_hash_table_new(NULL, NULL);
     return grid;
 }
 
 void grid_free(Grid *grid)
 {
     g_ptr_array_unref(grid->runners);
-    g_array_unref(grid->wave_lines);
-    g_hash_table_unref(grid->publications);
     g_tree_unref(grid->outputs);
     g_string_free(grid->assertions, TRUE);
-    g_array_unref(grid->trace);
-    g_hash_table_unref(grid->trace_counts);
     g_cond_clear(&grid->advanced);
     g_mutex_clear(&grid->mutex);
+    g_free(grid->wanted_instructions);
     g_free(grid);
 }
 
-static void stop_warp(Warp *warp)
+/* The place in the whole grid's order of starting, of the `index`th block to run. */
+static uint32_t sequence_of(const GridPlan *plan, uint32_t index)
 {
-    warp->runner->stopped = true;
-    warp->active = 0;
-}
-
-static void stop_grid(Warp *warp, GridState state, DeviceStatus status, bool serial)
-{
-    Grid *grid = warp->runner->grid;
-    g_mutex_lock(&grid->mutex);
-    if (grid->state == GRID_RUNNING) {
-        grid->status = status;
-        grid->state = state;
-    }
-    grid->plan->serial |= serial;
-    g_cond_broadcast(&grid->advanced);
-    g_mutex_unlock(&grid->mutex);
-    stop_warp(warp);
-}
-
-void grid_restart(Warp *warp)
-{
-    stop_grid(warp, GRID_RESTARTING, DEVICE_OK, false);
-}
-
-bool grid_require_serial(Warp *warp)
-{
-    Grid *grid = warp->runner->grid;
-    if (grid->parallel)
-        stop_grid(warp, GRID_RESTARTING, DEVICE_OK, true);
-    else
-        grid->plan->serial = true;
-    return !warp->runner->stopped;
-}
-
-void grid_halt(Warp *warp, DeviceStatus status)
-{
-    if (grid_require_serial(warp))
-        stop_grid(warp, GRID_HALTED, status, true);
-}
-
-/* With the mutex held, waits until every block before `index` has finished. */
-static bool await_blocks_before(Grid *grid, uint32_t index)
-{
-    for (guint i = 0; i < grid->runners->len && grid->state == GRID_RUNNING;) {
-        const Runner *other = grid->runners->pdata[i];
-        if (other->current_block < index)
-            g_cond_wait(&grid->advanced, &grid->mutex);
-        else
-            i++;
-    }
-    return grid->state == GRID_RUNNING;
-}
-
-bool grid_await_turn(Warp *warp)
-{
-    Grid *grid = warp->runner->grid;
-    if (warp->block->has_turn || !grid->parallel)
-        return true;
-    g_mutex_lock(&grid->mutex);
-    warp->block->has_turn = await_blocks_before(grid, warp->block->index);
-    g_mutex_unlock(&grid->mutex);
-    if (!warp->block->has_turn)
-        stop_warp(warp);
-    return warp->block->has_turn;
+    if (!plan->chosen_clusters)
+        return index;
+    uint32_t cluster = plan->chosen_clusters[index / plan->cluster_blocks];
+    return cluster * plan->cluster_blocks + index % plan->cluster_blocks;
 }
 
 /* The next block, once the waves before its own are over; NULL when there is none. */
@@ -165,11 +101,9 @@ static Block *claim_block(Runner *runner)
     runner->current_block = claimed ? index : NO_BLOCK;
     if (grid->parallel)
         g_cond_broadcast(&grid->advanced);
-    claimed = claimed && await_blocks_before(grid, index - index % wave_blocks);
-    if (claimed)
-        cache_begin_wave(grid, index / wave_blocks);
+    claimed = claimed && grid_await_blocks_before(grid, index - index % wave_blocks);
     g_mutex_unlock(&grid->mutex);
-    return claimed ? block_start(runner, index) : NULL;
+    return claimed ? block_start(runner, sequence_of(grid->plan, index)) : NULL;
 }
 
 /* Makes the next block resident, with the rest of its cluster. False when there is none. */
@@ -189,16 +123,15 @@ static void retire_block(Runner *runner, Block *block)
     g_mutex_lock(&grid->mutex);
     grid->finished_blocks++;
     grid->longest_block = MAX(grid->longest_block, block->instructions);
-    cache_count_block(runner, block->wave);
     if (block->output)
         g_tree_insert(grid->outputs, GUINT_TO_POINTER(block->index),
                       g_steal_pointer(&block->output));
     g_mutex_unlock(&grid->mutex);
     if (block->cluster)
         cluster_leave(block);
-    if (block->work)
-        work_check_end(block);
-    g_clear_pointer(&block->work, work_free);
+    audience_turn_to(runner, block);
+    ANNOUNCE(runner, block_end, &(BlockEvent){block});
+    g_clear_pointer(&block->async, block_async_free);
     g_ptr_array_add(runner->idle_blocks, block);
 }
 
@@ -234,6 +167,16 @@ static bool admit_blocks(Runner *runner, GPtrArray *resident)
     return resident->len > before;
 }
 
+static void halt_at_endless_wait(Block *block)
+{
+    const Path *path;
+    Warp *warp = block_find_waiting(block, PATH_YIELDED, &path);
+    audience_turn_to(warp->runner, block);
+    mistake_halt(
+        warp, DEVICE_TIMEOUT,
+        (Mistake){.kind = MISTAKE_ENDLESS_WAIT, .in = warp->last_poll, .lanes = path->mask});
+}
+
 /* Runs a block to its end, with any others that it turns out to wait for. */
 static void run_resident(Runner *runner, GPtrArray *resident)
 {
@@ -254,7 +197,7 @@ static void run_resident(Runner *runner, GPtrArray *resident)
             uint64_t previous = registers;
             registers = block_register_digest(resident->pdata[0]);
             if (registers == previous)
-                diagnose_endless_wait(resident->pdata[0]);
+                halt_at_endless_wait(resident->pdata[0]);
             idle_instructions = idle_sweeps = 0;
         }
     }
@@ -303,7 +246,8 @@ static bool report_progress(Grid *grid)
                                               finished, plan->block_count);
 }
 
-void grid_checkpoint(Warp *warp, const Instruction *in)
+/* Enforces limits, shows progress and starts threads. */
+static void checkpoint(Warp *warp, const Instruction *in)
 {
     Runner *runner = warp->runner;
     Grid *grid = runner->grid;
@@ -313,15 +257,18 @@ void grid_checkpoint(Warp *warp, const Instruction *in)
     runner->fuel = FUEL;
     bool is_first_runner = runner == grid->runners->pdata[0];
     if (grid->state != GRID_RUNNING) {
-        stop_warp(warp);
+        warp_stop(warp);
     } else if (warp->block->instructions > options->block_instruction_limit) {
-        diagnose_endless_loop(warp, in);
+        mistake_halt(warp, DEVICE_TIMEOUT,
+                     (Mistake){.kind = MISTAKE_ENDLESS_LOOP, .in = in, .lanes = warp->active});
     } else if (total > options->instruction_limit) {
-        diagnose_long_launch(warp, false);
-        stop_grid(warp, GRID_HALTED, DEVICE_TIMEOUT, false);
+        mistake_announce(warp,
+                         (Mistake){.kind = MISTAKE_LONG_LAUNCH, .in = in, .lanes = warp->active});
+        grid_stop(warp, GRID_HALTED, DEVICE_TIMEOUT, false);
     } else if (is_first_runner && !report_progress(grid)) {
-        diagnose_long_launch(warp, true);
-        stop_grid(warp, GRID_HALTED, DEVICE_TIMEOUT, false);
+        mistake_announce(warp,
+                         (Mistake){.kind = MISTAKE_INTERRUPTED, .in = in, .lanes = warp->active});
+        grid_stop(warp, GRID_HALTED, DEVICE_TIMEOUT, false);
     } else if (is_first_runner) {
         start_threads(grid);
     }

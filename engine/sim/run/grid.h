@@ -6,22 +6,10 @@
  * thread runs the launch again. */
 #pragma once
 
-#include "engine/sim/run/state.h"
+#include "engine/sim/machine/state.h"
 
 Grid *grid_new(GridPlan *plan);
 void grid_free(Grid *grid);
 
 /* Afterwards the state is GRID_RESTARTING if the attempt must be undone. */
 void grid_run(Grid *grid);
-
-/* Called when a runner's fuel is spent: enforces limits, shows progress and starts threads. */
-void grid_checkpoint(Warp *warp, const Instruction *in);
-
-/* Each of these returns false when the warp must stop instead. */
-bool grid_await_turn(Warp *warp);
-bool grid_require_serial(Warp *warp);
-
-/* Abandons the attempt, for another with better tracking. */
-void grid_restart(Warp *warp);
-/* Ends the launch, as a fault does on the hardware. */
-void grid_halt(Warp *warp, DeviceStatus status);

@@ -51,7 +51,7 @@ static void run_mma(Warp *warp, const Instruction *in, uint32_t mask)
     registers_read(warp, &mma->c, sums);
     product_compute(&mma->product, a, sparse ? depths : NULL, b, sums);
     registers_write(warp, &mma->d, sums);
-    count_product(warp, in, &mma->product);
+    announce_product(warp, in, &mma->product);
 }
 
 void emit_warp_product(Decoder *d, Product p)

@@ -1,8 +1,6 @@
 #include "engine/sim/tensor/operands.h"
 
-#include "engine/sim/async/work.h"
-#include "engine/sim/check/diagnose.h"
-#include "engine/sim/run/warp.h"
+#include "engine/sim/machine/warp.h"
 
 enum { BITS_PER_ENTRY = 32 };
 
@@ -150,15 +148,16 @@ void registers_write(Warp *warp, const Registers *registers, const Entry *matrix
     }
 }
 
-void count_product(Warp *warp, const Instruction *in, const Product *product)
+void announce_product(Warp *warp, const Instruction *in, const Product *product)
 {
-    Counters *counters = counters_of(warp, in);
     uint64_t flops = 2ULL * (uint64_t)(product->m * product->n * product->k) *
                      (product->a->kind == ELEMENT_BITS ? BITS_PER_ENTRY : 1);
-    counters->tensor_flops += flops;
-    counters->values[product->a->counter] += flops;
-    counters->tensor_sparse_flops += product->terms < product->k ? flops : 0;
-    counters->tensor_overlapped_flops += work_is_outstanding(warp, WORK_COPY) ? flops : 0;
+    ANNOUNCE(warp->runner, product,
+             &(ProductEvent){.warp = warp,
+                             .in = in,
+                             .flops = flops,
+                             .counter = product->a->counter,
+                             .sparse = product->terms < product->k});
 }
 
 /* The lanes that already wait at `in` become part of the running path. */
@@ -180,18 +179,13 @@ bool join_whole_warp(Warp *warp, const Instruction *in, uint32_t mask)
     if (mask != ALL_LANES)
         mask |= take_waiting_lanes(warp, in);
     if (mask == ALL_LANES) {
-        order_warp_barrier(warp, mask);
+        warp_announce_meeting(warp, in, mask);
         return true;
     }
     if (mask != warp->alive && !warp->gave_up)
         warp_park(warp, in, mask, PATH_AWAITS_LANES, 0);
     else
-        diagnose_fatal(warp, in, mask, FINDING_BAD_MASK, DEVICE_ILLEGAL_INSTRUCTION,
-                       "Each lane holds a part of the matrices, so on a GPU the result is "
-                       "undefined, or it hangs. Branch or return by whole warps, and give the "
-                       "block a multiple of 32 threads.",
-                       "reached a matrix instruction with only %u of its warp's 32 lanes: lane %u "
-                       "never comes.",
-                       lane_count(mask), first_lane(~mask));
+        mistake_halt(warp, DEVICE_ILLEGAL_INSTRUCTION,
+                     (Mistake){.kind = MISTAKE_PARTIAL_WARP, .in = in, .lanes = mask});
     return false;
 }

@@ -1,6 +1,7 @@
 /* What wmma, mma and wgmma share: their shapes and types, and matrices held in registers. */
 #pragma once
 
+#include "engine/sim/machine/warp.h"
 #include "engine/sim/ops/ops.h"
 #include "engine/sim/tensor/fragment.h"
 #include "engine/sim/tensor/product.h"
@@ -37,7 +38,7 @@ Registers bind_registers(Decoder *d, uint32_t index, Fragment fragment, bool is_
 void registers_read(const Warp *warp, const Registers *registers, Entry *matrix);
 void registers_write(Warp *warp, const Registers *registers, const Entry *matrix);
 
-void count_product(Warp *warp, const Instruction *in, const Product *product);
+void announce_product(Warp *warp, const Instruction *in, const Product *product);
 
 /* Call it first in an instruction that all 32 lanes must execute together. False when the lanes
  * have to wait for the others, or the launch has stopped. */

@@ -27,7 +27,7 @@ static void move_rows(Warp *warp, const Instruction *in, const Plane *rows, int 
     warp->runner->kernel->access->perform(
         warp,
         &(Request){.in = in, .detail = &detail, .address = rows, .mask = mask, .words = words});
-    order_warp_barrier(warp, ALL_LANES);
+    warp_announce_meeting(warp, in, ALL_LANES);
 }
 
 void squares_load(Warp *warp, const Instruction *in, const Plane *rows, int count, Plane *squares)
@@ -75,7 +75,7 @@ static void run_movmatrix(Warp *warp, const Instruction *in, uint32_t mask)
     if (!join_whole_warp(warp, in, mask))
         return;
     *planes_of(warp, in->operands[0]) = square_transposed(planes_of(warp, in->operands[1]));
-    counters_of(warp, in)->shuffles++;
+    ANNOUNCE(warp->runner, exchange, &(WarpEvent){warp, in, ALL_LANES});
 }
 
 static void decode_transfer(Decoder *d, bool stores, bool transposes)

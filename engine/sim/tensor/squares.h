@@ -1,7 +1,7 @@
 /* Squares of 8 x 8 elements of 16 bits. One is a register of the warp, or 8 rows of 16 bytes. */
 #pragma once
 
-#include "engine/sim/run/access.h"
+#include "engine/sim/machine/access.h"
 
 enum { SQUARE_ROWS = 8, SQUARE_ROW_BYTES = 16, MAX_SQUARES = 4 };
 

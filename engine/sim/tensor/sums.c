@@ -1,24 +1,16 @@
 #include "engine/sim/tensor/sums.h"
 
-Work *register_mark(const Warp *warp, Operand operand)
+/* `mode` is the SumAction. */
+static void announce_sum(Warp *warp, const Instruction *in, uint32_t mask)
 {
-    WarpWork *own = warp_work(warp);
-    if (!own->registers)
-        own->registers = g_new0(Work, warp->runner->kernel->plane_count);
-    return &own->registers[operand / sizeof(Plane)];
-}
-
-static void check_register(Warp *warp, const Instruction *in, uint32_t mask)
-{
-    Work work = *register_mark(warp, in->operands[1]);
-    if (!work_is_finished(warp, work))
-        work_diagnose(warp, in, first_lane(mask), work, "used one of its sums", NULL);
-}
-
-/* Operand 1 is the sink when the value comes from no product. */
-static void copy_mark(Warp *warp, const Instruction *in, G_GNUC_UNUSED uint32_t mask)
-{
-    *register_mark(warp, in->operands[0]) = *register_mark(warp, in->operands[1]);
+    ANNOUNCE(warp->runner, sum,
+             &(SumEvent){.warp = warp,
+                         .in = in,
+                         .action = in->mode,
+                         .lanes = mask,
+                         .to = &in->operands[0],
+                         .to_count = in->mode == SUM_ASSIGNED,
+                         .from = in->operands[1]});
 }
 
 static bool is_register_copy(const PtxInstruction *instruction)
@@ -67,12 +59,13 @@ static void guard_register(void *context, uint32_t index, bool is_set)
     if (is_set && copies && d->product_registers[d->ptx->operands[1].index])
         source = source_at(d, 1, 32);
     if (is_set)
-        emit(d, (Instruction){.run = copy_mark, .operands = {own, source}});
+        emit(d,
+             (Instruction){.run = announce_sum, .mode = SUM_ASSIGNED, .operands = {own, source}});
     else if (!copies)
-        emit(d, (Instruction){.run = check_register, .operands = {0, own}});
+        emit(d, (Instruction){.run = announce_sum, .mode = SUM_USED, .operands = {0, own}});
 }
 
-/* The compiler copies sums between registers where ptxas will not, so a copy passes the mark on. */
+/* The compiler copies sums between registers where ptxas will not, so a copy is no use of them. */
 void guard_product_registers(Decoder *d)
 {
     if (d->product_registers && !is_product(d->ptx))

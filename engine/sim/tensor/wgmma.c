@@ -1,10 +1,8 @@
 /* wgmma: the product of a warpgroup, with B and perhaps A in shared memory. The four warps meet
  * at it, and the last to come works it out for all of them. */
 #include "engine/sim/async/tensor_map.h"
-#include "engine/sim/async/work.h"
-#include "engine/sim/check/diagnose.h"
+#include "engine/sim/machine/async.h"
 #include "engine/sim/tensor/operands.h"
-#include "engine/sim/tensor/sums.h"
 
 enum { WARP_ROWS = 16, CHUNK_BYTES = 16, DEPTH_BYTES = 32, CORE_LINES = 8 };
 enum { A_DESCRIPTOR = 1, B_DESCRIPTOR, KEEPS_SUMS };
@@ -46,7 +44,7 @@ static uint32_t chunk_address(const Tile *tile, uint32_t line, uint32_t depth)
 }
 
 /* Puts the element of each line and depth at line * line_step + depth * depth_step. */
-static void read_tile(Warp *warp, const Instruction *in, const Tile *tile, Work work, Entry *matrix,
+static void read_tile(Warp *warp, const Instruction *in, const Tile *tile, Entry *matrix,
                       uint32_t line_step, uint32_t depth_step)
 {
     uint32_t size = tile->element_bytes, held = CHUNK_BYTES / size, depths = DEPTH_BYTES / size;
@@ -69,14 +67,17 @@ static void read_tile(Warp *warp, const Instruction *in, const Tile *tile, Work 
         Request request = {
             .in = in, .detail = &detail, .address = &addresses, .mask = mask, .words = words};
         warp->runner->kernel->access->perform(warp, &request);
+        ANNOUNCE(warp->runner, async_span,
+                 &(AsyncSpanEvent){.warp = warp,
+                                   .owner = warp->block,
+                                   .addresses = &addresses,
+                                   .lanes = mask,
+                                   .width = CHUNK_BYTES});
         FOR_ACTIVE_LANES (lane, mask) {
-            uint32_t start = addresses.lane[lane];
             for (uint32_t i = 0; i < held; i++)
                 matrix[positions.lane[lane] + i * (tile->turned ? line_step : depth_step)] =
                     words[i * size / 4].lane[lane] >> i * size % 4 * 8 &
                     UINT32_MAX >> (32 - 8 * size);
-            if (start + CHUNK_BYTES <= warp->block->shared.bytes)
-                work_mark(warp->block, work, (ByteRange){start, start + CHUNK_BYTES}, false);
         }
     }
 }
@@ -91,6 +92,17 @@ static Tile tile_of(const Warp *warp, const Instruction *in, int operand)
     return tile;
 }
 
+static void announce_async(Warp *warp, const Instruction *in, AsyncAction action)
+{
+    ANNOUNCE(warp->runner, async,
+             &(AsyncEvent){.warp = warp,
+                           .in = in,
+                           .kind = ASYNC_PRODUCT,
+                           .action = action,
+                           .owner = warp->block,
+                           .mbarrier = NO_MBARRIER});
+}
+
 static void multiply(Warp *warp, const Instruction *in, Warp *group)
 {
     const GroupProduct *wgmma = in->extra;
@@ -99,15 +111,14 @@ static void multiply(Warp *warp, const Instruction *in, Warp *group)
     Entry sums[MAX_PRODUCT_ROWS * MAX_PRODUCT_COLUMNS];
     size_t a_share = (size_t)WARP_ROWS * (size_t)product->k;
     size_t d_share = (size_t)WARP_ROWS * (size_t)product->n;
-    Work work = work_begin(warp, in, WORK_PRODUCT, 0);
-    work.warp = (uint8_t)group->index;
+    announce_async(warp, in, ASYNC_START);
 
     if (!wgmma->a.planes) {
         Tile tile = tile_of(warp, in, A_DESCRIPTOR);
-        read_tile(warp, in, &tile, work, a, (uint32_t)product->k, 1);
+        read_tile(warp, in, &tile, a, (uint32_t)product->k, 1);
     }
     Tile tile = tile_of(warp, in, B_DESCRIPTOR);
-    read_tile(warp, in, &tile, work, b, 1, (uint32_t)product->n);
+    read_tile(warp, in, &tile, b, 1, (uint32_t)product->n);
     for (size_t i = 0; i < WARPGROUP_WARPS; i++) {
         if (wgmma->a.planes)
             registers_read(&group[i], &wgmma->a, a + i * a_share);
@@ -119,56 +130,48 @@ static void multiply(Warp *warp, const Instruction *in, Warp *group)
     product_compute(product, a, NULL, b, sums);
     for (size_t i = 0; i < WARPGROUP_WARPS; i++) {
         registers_write(&group[i], &wgmma->d, sums + i * d_share);
-        for (int plane = 0; plane < wgmma->d.plane_count; plane++)
-            *register_mark(&group[i], wgmma->d.planes[plane]) = work;
+        ANNOUNCE(warp->runner, sum,
+                 &(SumEvent){.warp = &group[i],
+                             .in = in,
+                             .action = SUM_PRODUCED,
+                             .lanes = ALL_LANES,
+                             .to = wgmma->d.planes,
+                             .to_count = (uint32_t)wgmma->d.plane_count});
     }
-    count_product(warp, in, product);
+    announce_product(warp, in, product);
 }
 
 static void await_warpgroup(Warp *warp, const Instruction *in, uint32_t absent)
 {
-    if (work_count_retry(warp) < HOPELESS_RETRIES)
-        work_retry(warp, in, ALL_LANES);
+    if (warp_count_retry(warp) < HOPELESS_RETRIES)
+        warp_retry(warp, in, ALL_LANES);
     else
-        diagnose_fatal(warp, in, ALL_LANES, FINDING_BAD_MASK, DEVICE_ILLEGAL_INSTRUCTION,
-                       "wgmma needs all 128 threads of a warpgroup: four warps, the first of which "
-                       "is a multiple of four. Branch on threadIdx.x / 128.",
-                       "waits at a wgmma for warp %u of its block, which never comes.",
-                       first_lane(absent));
+        mistake_halt(warp, DEVICE_ILLEGAL_INSTRUCTION,
+                     (Mistake){.kind = MISTAKE_ABSENT_WARP,
+                               .in = in,
+                               .lanes = ALL_LANES,
+                               .other.warp = first_lane(absent)});
 }
 
-static void run_fence(Warp *warp, G_GNUC_UNUSED const Instruction *in, G_GNUC_UNUSED uint32_t mask)
+static void run_fence(Warp *warp, const Instruction *in, G_GNUC_UNUSED uint32_t mask)
 {
-    warp_work(warp)->has_product_fence = true;
-}
-
-/* Only the first fence is demanded. The compiler moves ordinary instructions across the later
- * ones, so PTX does not show whether the source had them in the right place. */
-static void require_fence(Warp *warp, const Instruction *in)
-{
-    if (warp_work(warp)->has_product_fence)
-        return;
-    warp_work(warp)->has_product_fence = true;
-    Finding *finding = diagnose_begin(warp, in->line, FINDING_MISSING_WAIT, SEVERITY_ERROR, 1);
-    if (finding)
-        diagnose_describe(finding, warp, 0,
-                          "Without it the product may read its registers before earlier "
-                          "instructions have written them. Put wgmma.fence before each batch.",
-                          "started a wgmma with no wgmma.fence before it.");
+    announce_async(warp, in, ASYNC_FENCE);
 }
 
 static void run_wgmma(Warp *warp, const Instruction *in, uint32_t mask)
 {
-    WarpWork *states = work_of(warp->block)->warps;
+    WarpAsync *states = block_async(warp->block)->warps;
     uint32_t first = warp->index / WARPGROUP_WARPS * WARPGROUP_WARPS, absent = 0;
     if (!join_whole_warp(warp, in, mask))
         return;
-    require_fence(warp, in);
     if (states[warp->index].product_done) {
         states[warp->index].product_done = false;
         return;
     }
-    warp->runner->changes += states[warp->index].product != in;
+    if (states[warp->index].product != in) {
+        warp->runner->changes++;
+        announce_async(warp, in, ASYNC_JOIN);
+    }
     states[warp->index].product = in;
     for (uint32_t i = first; i < first + WARPGROUP_WARPS; i++)
         absent |= (uint32_t)(states[i].product != in) << i;
@@ -178,11 +181,8 @@ static void run_wgmma(Warp *warp, const Instruction *in, uint32_t mask)
     }
     Warp *group = &warp->block->warps[first];
     multiply(warp, in, group);
-    Knowledge shared = {0};
-    for (uint32_t i = 0; i < WARPGROUP_WARPS; i++)
-        order_release(&group[i], &shared);
+    ANNOUNCE(warp->runner, warpgroup_meet, &(WarpEvent){warp, in, ALL_LANES});
     for (uint32_t i = 0; i < WARPGROUP_WARPS; i++) {
-        knowledge_join(&group[i].known, &shared);
         states[first + i].product = NULL;
         states[first + i].product_done = &group[i] != warp;
     }
@@ -236,5 +236,5 @@ void decode_wgmma(Decoder *d)
     else if (opcode_take(&d->op, "fence"))
         emit(d, (Instruction){.run = run_fence});
     else
-        d->failed |= !decode_group(d, WORK_PRODUCT);
+        d->failed |= !decode_group(d, ASYNC_PRODUCT);
 }

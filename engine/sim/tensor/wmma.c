@@ -52,7 +52,7 @@ static void load_by_steps(Warp *warp, const Instruction *in, Plane *planes)
         FOR_LANES (lane)
             planes[at / 4].lane[lane] |= byte.lane[lane] << at % 4 * 8;
     }
-    order_warp_barrier(warp, ALL_LANES);
+    warp_announce_meeting(warp, in, ALL_LANES);
 }
 
 static void load_by_squares(Warp *warp, const Instruction *in, Plane *planes)
@@ -93,7 +93,7 @@ static void run_store(Warp *warp, const Instruction *in, uint32_t mask)
     }
     for (int step = 0; step < transfer->step_count; step++)
         perform_step(warp, in, step, &planes[step * in->memory.width / 4]);
-    order_warp_barrier(warp, ALL_LANES);
+    warp_announce_meeting(warp, in, ALL_LANES);
 }
 
 /* Returns the bytes that a lane moves in each request. */

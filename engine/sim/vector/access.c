@@ -1,6 +1,20 @@
 /* Loads, stores and atomics: each becomes a request, and goes to the memory that it addresses. */
 #include "engine/sim/vector/transfer.h"
 
+static void perform_private(Warp *warp, Request *request, PtxSpace space, uint32_t mask)
+{
+    LastAccess *last = &warp->runner->last_accesses[pc_of(warp, request->in)];
+    PatternKey key = {.mask = mask, .width = request->detail->width, .kind = PATTERN_PRIVATE};
+    uint32_t address = request->address->lane[first_lane(mask)] + (uint32_t)request->detail->offset;
+    if (access_private(warp, request, space, mask))
+        ANNOUNCE(warp->runner, private_access,
+                 &(AccessEvent){.warp = warp,
+                                .request = request,
+                                .space = space,
+                                .pattern = pattern_of(warp, last, request->address, key),
+                                .address = address});
+}
+
 static void access_generic(Warp *warp, Request *request)
 {
     uint32_t left = request->mask;
@@ -9,8 +23,8 @@ static void access_generic(Warp *warp, Request *request)
         if (mask && window == WINDOW_SHARED)
             access_shared(warp, request, mask);
         else if (mask)
-            access_private(warp, request,
-                           window == WINDOW_LOCAL ? PTX_SPACE_LOCAL : PTX_SPACE_PARAM, mask);
+            perform_private(warp, request,
+                            window == WINDOW_LOCAL ? PTX_SPACE_LOCAL : PTX_SPACE_PARAM, mask);
         left &= ~mask;
     }
     if (left)
@@ -27,7 +41,7 @@ static void perform(Warp *warp, Request *request)
     else if (space == PTX_SPACE_GLOBAL || space == PTX_SPACE_CONST)
         access_global(warp, request, request->mask);
     else
-        access_private(warp, request, space, request->mask);
+        perform_private(warp, request, space, request->mask);
 }
 
 /* `extra` lists the words that come back, then those that go out. */

@@ -2,8 +2,8 @@
  * pattern's bounds in one step and moves the data; only a mistake is looked at lane by lane. */
 #pragma once
 
-#include "engine/sim/run/grid.h"
-#include "engine/sim/run/warp.h"
+#include "engine/sim/machine/control.h"
+#include "engine/sim/machine/warp.h"
 #include "engine/sim/vector/vector.h"
 
 #ifdef __AVX2__
@@ -29,7 +29,7 @@ ALWAYS_INLINE bool is_zero(LaneVector vector)
 #endif
 }
 
-ALWAYS_INLINE const Pattern *pattern_of(Warp *warp, Site *site, const Plane *address,
+ALWAYS_INLINE const Pattern *pattern_of(Warp *warp, LastAccess *last, const Plane *address,
                                         PatternKey key)
 {
     uint32_t origin = address->lane[first_lane(key.mask)];
@@ -39,14 +39,14 @@ ALWAYS_INLINE const Pattern *pattern_of(Warp *warp, Site *site, const Plane *add
         offsets.vector[i] = address->vector[i] - origin;
         if (key.mask != ALL_LANES)
             offsets.vector[i] &= (LaneVector)((lane_bits.vector[i] & key.mask) != 0);
-        difference |= offsets.vector[i] ^ site->pattern->offsets.vector[i];
+        difference |= offsets.vector[i] ^ last->pattern->offsets.vector[i];
     }
-    if (__builtin_expect(!is_zero(difference) || memcmp(&site->pattern->key, &key, sizeof key) != 0,
+    if (__builtin_expect(!is_zero(difference) || memcmp(&last->pattern->key, &key, sizeof key) != 0,
                          0)) {
         Plane copy = offsets; /* so that the common path keeps them in registers */
-        site->pattern = pattern_find(warp->runner, &copy, key);
+        last->pattern = pattern_find(warp->runner, &copy, key);
     }
-    return site->pattern;
+    return last->pattern;
 }
 
 ALWAYS_INLINE uint32_t word_at(const uint8_t *at)
@@ -117,13 +117,8 @@ static inline void skip_lane(Request *request, uint32_t lane)
     request_load_lane(request, lane, zeros);
 }
 
-ALWAYS_INLINE bool is_load(const MemoryDetail *detail)
-{
-    return (detail->flags & (ACCESS_WRITES | ACCESS_ATOMIC)) != ACCESS_WRITES;
-}
-
 static inline void observe(Warp *warp, const Request *request, uint64_t address, bool global)
 {
-    order_acquire(warp, global);
+    ANNOUNCE(warp->runner, acquire, &(ScopeEvent){warp, .across_blocks = global});
     warp_note_poll(warp, request->in, address, global);
 }

@@ -2,7 +2,7 @@
  * instruction set of the host, and the best that the processor has is chosen at run time. */
 #pragma once
 
-#include "engine/sim/run/access.h"
+#include "engine/sim/machine/access.h"
 #include "engine/sim/vector/accumulate.h"
 
 /* An instruction that works on all 32 lanes at once. */

@@ -1,0 +1,34 @@
+/* An opcode split at its dots. Decoding takes the modifiers that it understands; one left over
+ * makes the instruction unsupported, so none is ever silently ignored. */
+#pragma once
+
+#include "engine/sim/code/code.h"
+
+enum { MAX_MODIFIERS = 20, MAX_OPCODE_LENGTH = 200 };
+
+typedef struct {
+    char mnemonic[MAX_OPCODE_LENGTH];     /* the modifiers' text follows it */
+    const char *modifiers[MAX_MODIFIERS]; /* NULL once taken */
+    int modifier_count;
+    const Type *types[MAX_MODIFIERS]; /* in the order written, then NULLs */
+    int type_count;
+} Opcode;
+
+void opcode_split(const char *text, Opcode *opcode);
+
+bool opcode_take(Opcode *opcode, const char *modifier);
+/* Takes the first of the space-separated `choices` that is present. Returns its index, or -1. */
+int opcode_choose(Opcode *opcode, const char *choices);
+/* Takes a modifier that starts with `prefix` and returns the rest of it, or NULL. */
+const char *opcode_take_prefixed(Opcode *opcode, const char *prefix);
+bool opcode_is_spent(const Opcode *opcode);
+
+/* Takes a state space; PTX_SPACE_GENERIC when none is named. */
+PtxSpace opcode_take_space(Opcode *opcode);
+/* Takes .v2, .v4 or .v8; 1 when there is none. */
+uint32_t opcode_take_vector(Opcode *opcode);
+
+/* Whether `text` is one of the space-separated `mnemonics`, with any modifiers. */
+bool opcode_is(const char *text, const char *mnemonics);
+
+const Type *type_named(const char *name);

@@ -1,0 +1,112 @@
+/* The special registers: a thread's place in the launch, and its clocks. */
+#include "engine/sim/decode/decoder.h"
+#include "engine/sim/machine/cluster.h"
+
+/* A lone warp issues a dependent instruction about this often. */
+enum { CYCLES_PER_INSTRUCTION = 4, RESERVED_SCRATCH_START = 64 };
+
+static uint32_t component(Dim3 value, uint32_t axis)
+{
+    return axis == 0 ? value.x : axis == 1 ? value.y : value.z;
+}
+
+/* `done` is the instruction's position in its basic block, which has not been counted yet. */
+static uint64_t cycles(const Warp *warp, uint32_t done)
+{
+    uint64_t now = (warp->instructions + done) * CYCLES_PER_INSTRUCTION + warp->waited_cycles;
+    warp->runner->latest_clock = MAX(warp->runner->latest_clock, now);
+    return now;
+}
+
+// clang-format off
+/* Registers with one value for the whole warp. `detail` is the axis of those that have three. */
+#define UNIFORM_REGISTERS(X)                                                                    \
+    X(NTID,         "%ntid",              component(plan->launch->block, detail))               \
+    X(CTAID,        "%ctaid",             component(warp->block->position, detail))             \
+    X(NCTAID,       "%nctaid",            component(plan->launch->grid, detail))                \
+    X(CLUSTER,      "%clusterid",         component(cluster_index(warp->block), detail))     \
+    X(CLUSTERS,     "%nclusterid",        component(cluster_count(plan), detail))            \
+    X(MEMBER,       "%cluster_ctaid",     component(cluster_position(warp->block), detail))  \
+    X(MEMBERS,      "%cluster_nctaid",    component(plan->cluster, detail))                  \
+    X(RANK,         "%cluster_ctarank",   cluster_rank(warp->block))                         \
+    X(RANKS,        "%cluster_nctarank",  plan->cluster_blocks)                              \
+    X(WARPID,       "%warpid",            warp->index)                                          \
+    X(NWARPID,      "%nwarpid",           (uint32_t)model->threads_per_sm / WARP_SIZE)          \
+    X(SMID,         "%smid",              warp->block->index % (uint32_t)model->sms)            \
+    X(NSMID,        "%nsmid",             (uint32_t)model->sms)                                 \
+    X(CLOCK,        "%clock %clock64",    cycles(warp, detail))                                 \
+    X(TIMER,        "%globaltimer %globaltimer_lo",                                             \
+                    cycles(warp, detail) * 1000 / (uint32_t)model->boost_mhz)                   \
+    X(DYNAMIC,      "%dynamic_smem_size", plan->launch->dynamic_shared_bytes)                   \
+    X(TOTAL,        "%total_smem_size",   plan->shared_bytes - plan->kernel->shared_start)      \
+    X(SCRATCH,      "%reserved_smem_offset_1", RESERVED_SCRATCH_START)                          \
+    X(WORKSPACE_HI, "%envreg1",           plan->workspace >> 32)                                \
+    X(WORKSPACE_LO, "%envreg2",           (uint32_t)plan->workspace)
+
+#define LANE_REGISTERS(X)                                                                       \
+    X(LANEID,       "%laneid",            (uint32_t)lane)                                       \
+    X(EQ,           "%lanemask_eq",       bit)                                                  \
+    X(LT,           "%lanemask_lt",       bit - 1)                                              \
+    X(LE,           "%lanemask_le",       bit | (bit - 1))                                      \
+    X(GT,           "%lanemask_gt",       ~(bit | (bit - 1)))                                   \
+    X(GE,           "%lanemask_ge",       ~(bit - 1))
+
+#define AS_ENUM(id, names, value) SPECIAL_##id,
+#define AS_NAMES(id, names, value) names,
+#define AS_CASE(id, names, value) case SPECIAL_##id: return value;
+// clang-format on
+
+enum { UNIFORM_REGISTERS(AS_ENUM) LANE_REGISTERS(AS_ENUM) SPECIAL_TID };
+enum { DETAIL_SHIFT = 8 };
+
+static uint64_t uniform_value(const Warp *warp, uint32_t id, uint32_t detail)
+{
+    const GridPlan *plan = plan_of(warp);
+    const GpuModel *model = &plan->simulator->device.model;
+    switch (id) {
+        UNIFORM_REGISTERS(AS_CASE)
+    default: g_assert_not_reached();
+    }
+}
+
+static uint32_t lane_value(uint32_t id, int lane)
+{
+    uint32_t bit = 1U << lane;
+    switch (id) {
+        LANE_REGISTERS(AS_CASE)
+    default: g_assert_not_reached();
+    }
+}
+
+/* These write scratch planes, so they need no mask. */
+static void read_special(Warp *warp, const Instruction *in, G_GNUC_UNUSED uint32_t mask)
+{
+    uint32_t id = (uint8_t)in->mode, detail = in->mode >> DETAIL_SHIFT;
+    Plane *to = planes_of(warp, in->operands[0]);
+    uint64_t value = id < SPECIAL_LANEID ? uniform_value(warp, id, detail) : 0;
+    plane_fill(to, (uint32_t)value);
+    plane_fill(to + 1, (uint32_t)(value >> 32));
+    if (id == SPECIAL_TID)
+        *to = plan_of(warp)->thread_indices[warp->index][detail];
+    else if (id >= SPECIAL_LANEID)
+        FOR_LANES (lane)
+            to->lane[lane] = lane_value(id, lane);
+}
+
+Operand bind_special_register(Decoder *d, const char *name)
+{
+    static const char *const names[] = {UNIFORM_REGISTERS(AS_NAMES)
+                                            LANE_REGISTERS(AS_NAMES) "%tid"};
+    uint32_t id = 0;
+    while (id < G_N_ELEMENTS(names) && !opcode_is(name, names[id]))
+        id++;
+    d->failed |= id == G_N_ELEMENTS(names);
+    d->kernel->uses_reserved_shared |= id == SPECIAL_SCRATCH;
+    uint32_t detail = g_str_has_suffix(name, ".y") ? 1 : g_str_has_suffix(name, ".z") ? 2 : 0;
+    if (id == SPECIAL_CLOCK || id == SPECIAL_TIMER)
+        detail = d->at - flow_basic_block(&d->flow, d->basic_block)->start;
+    Operand value = scratch_operand(d, 64);
+    emit(d, (Instruction){
+                .run = read_special, .mode = id | detail << DETAIL_SHIFT, .operands = {value}});
+    return value;
+}

@@ -1,0 +1,224 @@
+/* The parts of a memory access that go lane by lane. The rest is in vector/. */
+#include "engine/sim/machine/access.h"
+
+#include "engine/base/numbers.h"
+#include "engine/sim/machine/control.h"
+
+/* The GPU maps memory in pages of this size and notices nothing inside one. */
+enum { GPU_PAGE_BYTES = 2 << 20 };
+
+void request_load_lane(Request *request, uint32_t lane, const uint8_t *from)
+{
+    uint32_t words[MAX_ACCESS_WORDS] = {0};
+    memcpy(words, from, request->detail->width);
+    for (uint32_t i = 0; i < request_words(request); i++)
+        request->words[i].lane[lane] = words[i];
+}
+
+void request_store_lane(const Request *request, uint32_t lane, uint8_t *to)
+{
+    uint32_t words[MAX_ACCESS_WORDS];
+    for (uint32_t i = 0; i < request_words(request); i++)
+        words[i] = request->words[i].lane[lane];
+    memcpy(to, words, request->detail->width);
+}
+
+void request_apply_atomic_lane(Warp *warp, Request *request, uint32_t lane, uint8_t *at)
+{
+    uint8_t width = request->detail->width;
+    uint64_t x[3] = {0};
+    memcpy(&x[0], at, width);
+    for (size_t i = 0; i < 2; i++)
+        x[i + 1] =
+            width > 4 ? wide_value(&request->words[2 * i], lane) : request->words[i].lane[lane];
+    const Instruction *operation = request->operation ? request->operation : request->in;
+    uint64_t result = operation->scalar(operation, x);
+    request_load_lane(request, lane, at);
+    warp->runner->changes += memcmp(at, &result, width) != 0;
+    memcpy(at, &result, width);
+}
+
+void request_apply_atomic(Warp *warp, Request *request, const Pattern *pattern, uint32_t mask,
+                          uint8_t *first)
+{
+    FOR_ACTIVE_LANES (lane, mask)
+        request_apply_atomic_lane(warp, request, lane, first + pattern_offset(pattern, lane));
+}
+
+void request_apply_global_atomic(Warp *warp, Request *request, const Pattern *pattern,
+                                 Journal *journal, uint64_t offset)
+{
+    uint8_t *first = journal->allocation->data + offset;
+    if (!warp->runner->grid->parallel) {
+        request_apply_atomic(warp, request, pattern, pattern->key.mask, first);
+        return;
+    }
+    PageWalk walk;
+    for (page_walk_begin(&walk, pattern, offset); walk.lanes; page_walk_next(&walk)) {
+        page_lock(&journal->pages[walk.page].locked);
+        request_apply_atomic(warp, request, pattern, walk.lanes, first);
+        page_unlock(&journal->pages[walk.page].locked);
+    }
+}
+
+static Mistake bad_address(MistakeKind kind, const Request *request, uint32_t lane,
+                           uint64_t address)
+{
+    return (Mistake){.kind = kind,
+                     .in = request->in,
+                     .lanes = 1U << lane,
+                     .request = request,
+                     .address = address};
+}
+
+void access_refuse_global(Warp *warp, const Request *request, uint32_t lane, uint64_t address)
+{
+    const GridPlan *plan = plan_of(warp);
+    const Allocation *allocation = memory_nearest(&plan->simulator->memory, address);
+    if (!allocation) {
+        mistake_halt(warp, DEVICE_ILLEGAL_ADDRESS,
+                     bad_address(MISTAKE_WILD_ADDRESS, request, lane, address));
+    } else if (address % request->detail->width) {
+        mistake_halt(warp, DEVICE_MISALIGNED_ADDRESS,
+                     bad_address(MISTAKE_GLOBAL_MISALIGNED, request, lane, address));
+    } else if (!plan_can_reach(plan, allocation)) {
+        mistake_halt(warp, DEVICE_ILLEGAL_ADDRESS,
+                     bad_address(MISTAKE_WRONG_DEVICE, request, lane, address));
+    } else {
+        mistake_announce(warp, bad_address(MISTAKE_GLOBAL_OVERRUN, request, lane, address));
+        uint64_t mapped_start = allocation->base - GPU_PAGE_BYTES;
+        uint64_t mapped_bytes = allocation->bytes + 2 * (uint64_t)GPU_PAGE_BYTES;
+        if (address - mapped_start > mapped_bytes)
+            grid_halt(warp, DEVICE_ILLEGAL_ADDRESS);
+    }
+}
+
+void access_refuse_shared(Warp *warp, const Request *request, uint32_t lane, uint32_t address)
+{
+    if (address % request->detail->width) {
+        mistake_halt(warp, DEVICE_MISALIGNED_ADDRESS,
+                     bad_address(MISTAKE_SHARED_MISALIGNED, request, lane, address));
+        return;
+    }
+    mistake_announce(warp, bad_address(MISTAKE_SHARED_OVERRUN, request, lane, address));
+    const GridPlan *plan = plan_of(warp);
+    uint64_t unit = (uint64_t)plan->simulator->device.model.shared_unit_bytes;
+    if (address >= round_up(plan->shared_bytes, unit))
+        grid_halt(warp, DEVICE_ILLEGAL_ADDRESS);
+}
+
+static void refuse_private(Warp *warp, const Request *request, uint32_t lane, uint64_t address)
+{
+    if (address % request->detail->width)
+        mistake_halt(warp, DEVICE_MISALIGNED_ADDRESS,
+                     bad_address(MISTAKE_LOCAL_MISALIGNED, request, lane, address));
+    else
+        mistake_halt(warp, DEVICE_ILLEGAL_ADDRESS,
+                     bad_address(MISTAKE_LOCAL_OVERRUN, request, lane, address));
+}
+
+bool access_private(Warp *warp, Request *request, PtxSpace space, uint32_t mask)
+{
+    const MemoryDetail *detail = request->detail;
+    const Launch *launch = plan_of(warp)->launch;
+    bool local = space == PTX_SPACE_LOCAL, writes = detail->flags & ACCESS_WRITES;
+    uint64_t bytes = local    ? warp->runner->kernel->stack_bytes
+                     : writes ? 0
+                              : launch->parameter_bytes;
+    FOR_ACTIVE_LANES (lane, mask) {
+        uint64_t address = (uint32_t)(request->address->lane[lane] + (uint64_t)detail->offset);
+        if (address + detail->width > bytes || address % detail->width) {
+            refuse_private(warp, request, lane, address);
+            return false;
+        }
+        uint8_t *at = (local ? local_memory(warp, lane) : (uint8_t *)launch->parameters) + address;
+        if (detail->flags & ACCESS_ATOMIC)
+            request_apply_atomic_lane(warp, request, lane, at);
+        else if (writes)
+            request_store_lane(request, lane, at);
+        else
+            request_load_lane(request, lane, at);
+    }
+    return true;
+}
+
+/* Call it with the grid's mutex held. */
+static TouchedAllocation *find_or_add_touched(GridPlan *plan, Allocation *allocation)
+{
+    TouchedAllocation *touched = g_hash_table_lookup(plan->touched_by_allocation, allocation);
+    if (touched)
+        return touched;
+    touched = g_new0(TouchedAllocation, 1);
+    touched->allocation = allocation;
+    touched->index = plan->touched->len;
+    g_ptr_array_add(plan->touched, touched);
+    g_hash_table_insert(plan->touched_by_allocation, allocation, touched);
+    return touched;
+}
+
+TouchedAllocation *allocation_touch(Runner *runner, Allocation *allocation)
+{
+    TouchedAllocation *touched = g_hash_table_lookup(runner->touched, allocation);
+    if (touched)
+        return touched;
+    g_mutex_lock(&runner->grid->mutex);
+    touched = find_or_add_touched(runner->grid->plan, allocation);
+    g_mutex_unlock(&runner->grid->mutex);
+    g_hash_table_insert(runner->touched, allocation, touched);
+    return touched;
+}
+
+Journal *touched_journal(Runner *runner, TouchedAllocation *touched)
+{
+    if (!touched->journal) {
+        g_mutex_lock(&runner->grid->mutex);
+        if (!touched->journal)
+            touched->journal = journal_new(touched->allocation);
+        g_mutex_unlock(&runner->grid->mutex);
+    }
+    return touched->journal;
+}
+
+const uint8_t *access_peek(Warp *warp, uint32_t lane, uint64_t address, size_t *available)
+{
+    const GridPlan *plan = plan_of(warp);
+    const Allocation *allocation = memory_holding(&plan->simulator->memory, address, 1);
+    const uint8_t *memory = NULL;
+    uint64_t bytes = 0, offset = (uint32_t)address;
+    if (allocation) {
+        memory = allocation->data;
+        bytes = allocation->bytes;
+        offset = address - allocation->base;
+    } else if (address >> 32 == WINDOW_SHARED) {
+        memory = warp->block->shared.data;
+        bytes = warp->block->shared.bytes;
+    } else if (address >> 32 == WINDOW_LOCAL) {
+        memory = local_memory(warp, lane);
+        bytes = plan->kernel->stack_bytes;
+    } else if (address >> 32 == WINDOW_PARAM) {
+        memory = plan->launch->parameters;
+        bytes = plan->launch->parameter_bytes;
+    }
+    *available = offset < bytes ? bytes - offset : 0;
+    return *available ? memory + offset : NULL;
+}
+
+Pattern *pattern_find(Runner *runner, const Plane *offsets, PatternKey key)
+{
+    uint64_t key_bits;
+    memcpy(&key_bits, &key, sizeof key_bits);
+    uint32_t sum = 0;
+    FOR_LANES (lane)
+        sum += offsets->lane[lane] ^ (offsets->lane[lane] << 11) ^ lane_bits.lane[lane];
+    uint64_t hash = (key_bits * 31 + sum + offsets->lane[1]) * UINT64_C(0x9e3779b97f4a7c15);
+    Pattern *pattern = &runner->patterns[(hash >> 40) % PATTERN_CACHE_SIZE];
+    if (memcmp(&pattern->key, &key, sizeof key) == 0 &&
+        memcmp(pattern->offsets.lane, offsets->lane, sizeof offsets->lane) == 0)
+        return pattern;
+    if (pattern->key.kind >= PATTERN_SHARED_LOAD)
+        ANNOUNCE(runner, pattern_eviction, pattern);
+    pattern->offsets = *offsets;
+    pattern->key = key;
+    pattern_analyse(pattern);
+    return pattern;
+}

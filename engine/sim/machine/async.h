@@ -1,0 +1,40 @@
+/* What a block keeps for mbarriers, its cluster's barrier and wgmma. */
+#pragma once
+
+#include "engine/sim/machine/state.h"
+
+enum { WARPGROUP_WARPS = 4 };
+
+typedef struct {
+    uint32_t address, index;
+    uint32_t phase;
+    int64_t expected, pending; /* arrivals: of each phase, and still to come in this one */
+    int64_t bytes;             /* announced, less those that have landed */
+} Mbarrier;
+
+typedef struct {
+    uint32_t cluster_arrivals[WARP_SIZE]; /* of each lane */
+    const Instruction *product;           /* the wgmma at which it waits for its warpgroup */
+    bool product_done;                    /* by the last warp of its warpgroup to arrive */
+} WarpAsync;
+
+struct BlockAsync {
+    WarpAsync warps[WARP_SIZE];
+    GPtrArray *mbarriers;
+    uint32_t late_inits; /* of mbarriers that were in use */
+};
+
+/* Made on first use, so that other kernels pay nothing. */
+BlockAsync *block_async(Block *block);
+void block_async_free(BlockAsync *async);
+
+static inline WarpAsync *warp_async(const Warp *warp)
+{
+    return &block_async(warp->block)->warps[warp->index];
+}
+
+/* The first of its four warps. */
+static inline Warp *warpgroup_of(Warp *warp)
+{
+    return warp - warp->index % WARPGROUP_WARPS;
+}

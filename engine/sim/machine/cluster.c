@@ -1,0 +1,147 @@
+#include "engine/sim/machine/cluster.h"
+
+enum { HOPPER = 90 };
+
+struct Cluster {
+    Block *members[MAX_CLUSTER_BLOCKS]; /* NULL once finished */
+    uint32_t running;
+};
+
+Dim3 cluster_shape(const Launch *launch, const DecodedKernel *kernel)
+{
+    const uint32_t *declared = ((const Function *)kernel->functions->pdata[0])->ptx->cluster;
+    Dim3 shape =
+        launch->cluster.x ? launch->cluster : (Dim3){declared[0], declared[1], declared[2]};
+    return (Dim3){MAX(shape.x, 1), MAX(shape.y, 1), MAX(shape.z, 1)};
+}
+
+const char *cluster_problem(const Launch *launch, const DecodedKernel *kernel,
+                            const GpuModel *model)
+{
+    Dim3 shape = cluster_shape(launch, kernel), grid = launch->grid;
+    if (MAX(shape.x, MAX(shape.y, shape.z)) > MAX_CLUSTER_BLOCKS ||
+        dim3_volume(shape) > MAX_CLUSTER_BLOCKS)
+        return "a cluster holds at most 16 blocks";
+    if (dim3_volume(shape) > 1 && model->capability < HOPPER)
+        return "clusters need compute capability 9.0";
+    if (grid.x % shape.x || grid.y % shape.y || grid.z % shape.z)
+        return "the grid is not a whole number of clusters";
+    return NULL;
+}
+
+static const GridPlan *plan_of_block(const Block *block)
+{
+    return plan_of(block->warps);
+}
+
+Dim3 cluster_count(const GridPlan *plan)
+{
+    Dim3 grid = plan->launch->grid, shape = plan->cluster;
+    return (Dim3){grid.x / shape.x, grid.y / shape.y, grid.z / shape.z};
+}
+
+Dim3 cluster_index(const Block *block)
+{
+    Dim3 at = block->position, shape = plan_of_block(block)->cluster;
+    return (Dim3){at.x / shape.x, at.y / shape.y, at.z / shape.z};
+}
+
+Dim3 cluster_position(const Block *block)
+{
+    Dim3 at = block->position, shape = plan_of_block(block)->cluster;
+    return (Dim3){at.x % shape.x, at.y % shape.y, at.z % shape.z};
+}
+
+static uint32_t index_in(Dim3 shape, Dim3 at)
+{
+    return (at.z * shape.y + at.y) * shape.x + at.x;
+}
+
+uint32_t cluster_rank(const Block *block)
+{
+    return index_in(plan_of_block(block)->cluster, cluster_position(block));
+}
+
+uint32_t cluster_block_index(const GridPlan *plan, uint32_t sequence)
+{
+    Dim3 shape = plan->cluster;
+    if (plan->cluster_blocks == 1)
+        return sequence;
+    Dim3 outer = dim3_position(cluster_count(plan), sequence / plan->cluster_blocks);
+    Dim3 inner = dim3_position(shape, sequence % plan->cluster_blocks);
+    return index_in(plan->launch->grid,
+                    (Dim3){outer.x * shape.x + inner.x, outer.y * shape.y + inner.y,
+                           outer.z * shape.z + inner.z});
+}
+
+void cluster_form(Block *const *blocks, uint32_t count)
+{
+    Cluster *cluster = g_new0(Cluster, 1);
+    cluster->running = count;
+    for (uint32_t rank = 0; rank < count; rank++) {
+        cluster->members[rank] = blocks[rank];
+        blocks[rank]->cluster = cluster;
+    }
+}
+
+void cluster_leave(Block *block)
+{
+    Cluster *cluster = g_steal_pointer(&block->cluster);
+    cluster->members[cluster_rank(block)] = NULL;
+    if (--cluster->running == 0)
+        g_free(cluster);
+}
+
+Block *cluster_peer(const Warp *warp, uint32_t rank)
+{
+    return warp->block->cluster ? warp->block->cluster->members[rank] : warp->block;
+}
+
+Block *cluster_member(Warp *warp, const Instruction *in, uint32_t lane, uint32_t rank)
+{
+    uint32_t count = plan_of(warp)->cluster_blocks;
+    if (rank < count && cluster_peer(warp, rank))
+        return cluster_peer(warp, rank);
+    if (rank >= count)
+        mistake_halt(
+            warp, DEVICE_ILLEGAL_ADDRESS,
+            (Mistake){.kind = MISTAKE_NO_SUCH_RANK, .in = in, .lanes = 1U << lane, .number = rank});
+    else
+        mistake_halt(
+            warp, DEVICE_ILLEGAL_ADDRESS,
+            (Mistake){
+                .kind = MISTAKE_FINISHED_RANK, .in = in, .lanes = 1U << lane, .number = rank});
+    return NULL;
+}
+
+Block *cluster_resolve(Warp *warp, const Instruction *in, uint32_t lane, uint32_t *address)
+{
+    uint32_t window = *address >> CLUSTER_RANK_SHIFT;
+    *address = cluster_offset(*address);
+    return window ? cluster_member(warp, in, lane, window - 1) : warp->block;
+}
+
+bool cluster_access(Warp *warp, Request *request, uint32_t lane, uint32_t address)
+{
+    const MemoryDetail *detail = request->detail;
+    if ((address >> CLUSTER_RANK_SHIFT) - 1 >= MAX_CLUSTER_BLOCKS ||
+        (!warp->block->cluster && detail->variable >= 0))
+        return false;
+    Block *block = cluster_resolve(warp, request->in, request_lane(request, lane), &address);
+    if (!block)
+        return true;
+    if (address % detail->width || address + detail->width > block->shared.bytes) {
+        access_refuse_shared(warp, request, lane, address);
+        return true;
+    }
+    uint8_t *at = block->shared.data + address;
+    if (detail->flags & ACCESS_ATOMIC)
+        request_apply_atomic_lane(warp, request, lane, at);
+    else if (detail->flags & ACCESS_WRITES)
+        request_store_lane(request, lane, at);
+    else
+        request_load_lane(request, lane, at);
+    warp->runner->changes += (detail->flags & ACCESS_WRITES) != 0;
+    ANNOUNCE(warp->runner, remote_access, &(RemoteAccessEvent){warp, request, block, address});
+    return true;
+}

@@ -1,0 +1,50 @@
+/* The simulator's own state: its GPUs' memory and the programs loaded into it. */
+#pragma once
+
+#include "engine/sim/code/code.h"
+#include "engine/sim/machine/options.h"
+#include "engine/sim/memory/memory.h"
+
+/* What is left for malloc in kernels. */
+typedef struct {
+    DevicePtr next, end;
+} Heap;
+
+typedef struct {
+    Device device;
+    SimOptions options; /* with the defaults filled in */
+    AddressSpace memory;
+    bool peer_access[MAX_GPUS][MAX_GPUS];
+    Heap heaps[MAX_GPUS];
+    GPtrArray *modules;
+} Simulator;
+
+/* Each GPU has its own copy of a module's variables, and so of its kernels, which hold the
+ * variables' addresses. Both are made on first use. */
+typedef struct {
+    GHashTable *variables; /* name to Allocation */
+    GHashTable *kernels;   /* PtxFunction to DecodedKernel */
+} ModuleInstance;
+
+struct DeviceModule {
+    Simulator *simulator;
+    const Program *program;
+    PtxModule *ptx;
+    GHashTable *toolkit_files; /* the numbers of the files that the learner did not write */
+    ModuleInstance instances[MAX_GPUS];
+};
+
+DeviceModule *module_load(Simulator *simulator, const Program *program, GError **error);
+void module_free(DeviceModule *module);
+
+ModuleInstance *module_instance(DeviceModule *module, int gpu);
+/* NULL when there is no such variable, or no memory for it. */
+const Allocation *module_variable(DeviceModule *module, int gpu, const char *symbol);
+/* The value of a pointer to the function; 0 when there is none. */
+uint64_t module_function_address(const DeviceModule *module, const char *symbol);
+
+/* The innermost place in the learner's own files, for a location of the PTX. */
+SourceLine module_source_line(const DeviceModule *module, int location);
+
+/* The source name in a variable's symbol: "tile" for _ZZ9transposePKfPfE4tile. */
+char *variable_source_name(const char *symbol);

@@ -1,0 +1,234 @@
+/* The state of a running launch, from the grid down to a warp's divergent paths. */
+#pragma once
+
+#include "engine/sim/machine/events.h"
+#include "engine/sim/machine/module.h"
+#include "engine/sim/memory/journal.h"
+
+typedef struct GridPlan GridPlan;
+typedef struct BlockAsync BlockAsync;
+typedef struct Cluster Cluster;
+
+typedef enum {
+    PATH_READY,
+    PATH_YIELDED,      /* it polls memory, so the others go first */
+    PATH_AWAITS_LANES, /* at a shuffle or the like, which runs when the rest arrive */
+    PATH_AWAITS_BARRIER,
+} PathState;
+
+/* Lanes of a warp that are together at one instruction. */
+typedef struct {
+    uint32_t pc, mask;
+    uint32_t depth; /* of calls */
+    PathState state;
+    uint32_t barrier;
+} Path;
+
+enum { LOCAL_ALIGNMENT = 32 };
+
+struct Warp {
+    /* The path that is running; `active` is 0 when none is. */
+    const Instruction *next;
+    uint32_t active, depth;
+
+    char *banks[2]; /* registers and constants, indexed by an operand's low bit */
+    uint32_t *predicates;
+    uint8_t *local; /* each lane's stack, one after the other */
+    Block *block;
+    Runner *runner;
+    uint32_t index; /* in its block */
+    uint32_t alive;
+    uint64_t instructions;
+    uint64_t waited_cycles; /* beyond issuing those, for its clock */
+    bool loads_in_flight;
+
+    uint32_t path_count, ready_count; /* the other paths */
+    Path paths[WARP_SIZE];
+    uint32_t deserters; /* lanes that exited while others waited for them */
+    bool gave_up;       /* on lanes that can never come */
+
+    /* To notice a loop that waits for another thread: see warp_should_yield. */
+    uint64_t polled, polled_before, changes_before;
+    int patience;
+    const Instruction *last_poll;
+    uint64_t changes_at_retry; /* see warp_count_retry */
+    uint32_t idle_retries;
+
+    void *notes[MAX_LISTENERS];
+};
+
+enum { BARRIER_COUNT = 16 };
+
+typedef struct {
+    uint32_t arrived;         /* a mask of warps */
+    uint32_t expected;        /* a number of warps, or 0 for all that have not exited */
+    const Instruction *first; /* where the first warp arrived */
+    uint32_t first_warp;
+    uint32_t voters, votes; /* for __syncthreads_count and its kin */
+} Barrier;
+
+/* Fresh shared memory holds this byte, so only a load that sees it can be uninitialised. */
+#define SHARED_POISON 0xcbcbcbcbU
+
+typedef struct {
+    uint8_t *data;
+    uint32_t bytes;
+} SharedMemory;
+
+/* A thread block. A runner reuses it, notes and all, for a later block of the grid. */
+struct Block {
+    uint32_t index, wave;
+    Dim3 position;
+    Warp *warps;
+    uint32_t live_warps; /* a mask */
+    uint64_t instructions;
+    SharedMemory shared;
+    Barrier barriers[BARRIER_COUNT];
+    BlockAsync *async; /* NULL until it does something asynchronous */
+    Cluster *cluster;  /* NULL in a launch without clusters */
+
+    bool has_turn;     /* every earlier block has finished: see grid_await_turn */
+    bool polls_global; /* since it was last resumed */
+    GString *output;   /* may be NULL */
+
+    uint32_t followers; /* a mask of the listeners that hear of it */
+    void *notes[MAX_LISTENERS];
+};
+
+/* An allocation that the launch has reached. It outlasts the launch's attempts. */
+struct TouchedAllocation {
+    Allocation *allocation;
+    guint index;              /* in the plan's `touched` */
+    Journal *_Atomic journal; /* NULL until this attempt stores to it */
+    void *_Atomic notes[MAX_LISTENERS];
+};
+
+/* What a memory instruction met last time, which it is likely to meet again. */
+typedef struct {
+    Pattern *pattern;
+    TouchedAllocation *touched;
+} LastAccess;
+
+/* Too frequent to announce one by one, these are tallied for listeners to read at the finish. */
+typedef struct {
+    uint64_t runs, lanes;
+    uint64_t branches, divergent_branches; /* of its last instruction */
+    uint64_t load_waits;                   /* see decode/stalls.h */
+} BasicBlockCounts;
+
+enum { PATTERN_CACHE_SIZE = 1024 };
+
+/* One thread of the simulator. */
+struct Runner {
+    Grid *grid;
+    const DecodedKernel *kernel;
+    const Instruction *code;
+    BasicBlockCounts *basic_blocks; /* per basic block */
+    const ByteRange *shared_bounds; /* see GridPlan */
+    LastAccess *last_accesses;      /* per instruction */
+    GHashTable *touched;            /* Allocation to TouchedAllocation, to spare the mutex */
+    GPtrArray *idle_blocks;
+
+    int64_t fuel;           /* instructions until the next checkpoint */
+    uint64_t changes;       /* how often memory has changed */
+    uint64_t latest_clock;  /* that any warp has read */
+    uint32_t current_block; /* or NO_BLOCK; guarded by the grid's mutex */
+    bool stopped;
+    GThread *thread;
+
+    void *notes[MAX_LISTENERS]; /* each listener's context on this thread */
+    Audience audience;
+    Pattern patterns[PATTERN_CACHE_SIZE];
+};
+
+#define NO_BLOCK UINT32_MAX
+
+typedef enum { GRID_RUNNING, GRID_RESTARTING, GRID_HALTED } GridState;
+
+/* What outlasts the attempts at one launch. */
+struct GridPlan {
+    Simulator *simulator;
+    const Launch *launch;
+    const DecodedKernel *kernel;
+    uint32_t block_count; /* how many are to run */
+    /* Which they are, by cluster; NULL for the whole grid. See cluster_block_index. */
+    const uint32_t *chosen_clusters;
+    uint32_t block_threads, warp_count;
+    Dim3 cluster;
+    uint32_t cluster_blocks;
+    uint32_t wave_blocks;       /* how many the GPU holds at once */
+    uint32_t shared_bytes;      /* the end of a block's shared memory */
+    ByteRange *shared_bounds;   /* of all of it, then of each variable */
+    Plane (*thread_indices)[3]; /* per warp */
+    DevicePtr workspace;        /* for grid-wide synchronisation; 0 unless cooperative */
+
+    Listener listeners[MAX_LISTENERS];
+    uint32_t listener_count;
+
+    GPtrArray *touched; /* TouchedAllocation; guarded by the grid's mutex */
+    GHashTable *touched_by_allocation;
+    bool serial; /* blocks depend on their order, so one thread runs them all */
+    gint64 next_progress;
+};
+
+/* One attempt at a launch. */
+struct Grid {
+    GridPlan *plan;
+    SlotMask *wanted_instructions; /* see audience_choose_instructions */
+    /* Called when a runner's fuel is spent, or a block has run too long. */
+    void (*checkpoint)(Warp *warp, const Instruction *in);
+    GMutex mutex;
+    GCond advanced; /* a block has finished, or the state has changed */
+    _Atomic GridState state;
+    DeviceStatus status;
+
+    GPtrArray *runners;
+    bool parallel; /* more than the first has started */
+    uint32_t next_block, finished_blocks;
+    uint64_t longest_block; /* instructions */
+    _Atomic uint64_t instructions;
+
+    GTree *outputs; /* block index to GString */
+    _Atomic size_t output_bytes;
+    GString *assertions;
+    Heap heap;
+};
+
+ALWAYS_INLINE Plane *planes_of(const Warp *warp, Operand operand)
+{
+    return __builtin_assume_aligned(
+        warp->banks[operand & OPERAND_CONSTANT] + (operand & ~(Operand)OPERAND_CONSTANT), 32);
+}
+
+ALWAYS_INLINE uint32_t predicate_of(const Warp *warp, Operand operand)
+{
+    return warp->predicates[operand >> 1] ^ -(operand & PREDICATE_NEGATED);
+}
+
+ALWAYS_INLINE void predicate_commit(Warp *warp, Operand operand, uint32_t value, uint32_t mask)
+{
+    uint32_t *predicate = &warp->predicates[operand >> 1];
+    *predicate = (*predicate & ~mask) | (value & mask);
+}
+
+ALWAYS_INLINE uint32_t pc_of(const Warp *warp, const Instruction *in)
+{
+    return (uint32_t)(in - warp->runner->code);
+}
+
+ALWAYS_INLINE GridPlan *plan_of(const Warp *warp)
+{
+    return warp->runner->grid->plan;
+}
+
+ALWAYS_INLINE bool plan_can_reach(const GridPlan *plan, const Allocation *allocation)
+{
+    int gpu = plan->launch->gpu;
+    return allocation->gpu == gpu || allocation->gpu == HOST_MEMORY ||
+           plan->simulator->peer_access[gpu][allocation->gpu];
+}
+
+ALWAYS_INLINE uint8_t *local_memory(const Warp *warp, uint32_t lane)
+{
+    return warp->local + (size_t)lane * warp->runner->kernel->stack_bytes;
+}

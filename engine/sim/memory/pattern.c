@@ -1,0 +1,134 @@
+#include "engine/sim/memory/pattern.h"
+
+#include "engine/base/numbers.h"
+
+#include <glib.h>
+
+enum { WORD_BYTES = 4 };
+
+/* Inserts into an ascending list without repeats. Lanes mostly ascend, so this is mostly O(1). */
+ALWAYS_INLINE bool insert_distinct(int32_t *list, int *count, int32_t value)
+{
+    int at = *count;
+    while (at > 0 && list[at - 1] > value)
+        at--;
+    if (at > 0 && list[at - 1] == value)
+        return false;
+    if (at < *count)
+        memmove(list + at + 1, list + at, (size_t)(*count - at) * sizeof *list);
+    list[at] = value;
+    ++*count;
+    return true;
+}
+
+static void count_sectors(Pattern *pattern)
+{
+    int32_t offsets[WARP_SIZE];
+    int distinct = 0, sectors = 0;
+    FOR_ACTIVE_LANES (lane, pattern->key.mask)
+        insert_distinct(offsets, &distinct, pattern_offset(pattern, lane));
+    for (int i = 0; i < distinct; i++)
+        insert_distinct(pattern->sectors, &sectors,
+                        (int32_t)(((int64_t)offsets[i] + pattern->key.phase) >> 5));
+    pattern->distinct = (uint8_t)distinct;
+    pattern->cost = (uint8_t)sectors;
+    pattern->ideal = (uint8_t)divide_up((uint64_t)distinct * pattern->key.width, SECTOR_BYTES);
+}
+
+/* A bank serves one word at a time, to any number of lanes. A wide access is aligned, so two
+ * lanes that share its first bank share them all. */
+static int passes_through_banks(const Pattern *pattern, uint32_t lanes)
+{
+    uint32_t queues[BANK_COUNT][WARP_SIZE];
+    uint8_t lengths[BANK_COUNT] = {0};
+    int passes = 0;
+    FOR_ACTIVE_LANES (lane, lanes) {
+        uint32_t word = (pattern->offsets.lane[lane] + pattern->key.phase) / WORD_BYTES;
+        uint32_t bank = word % BANK_COUNT;
+        int place = pattern->key.kind == PATTERN_SHARED_QUEUE ? lengths[bank] : 0;
+        while (place < lengths[bank] && queues[bank][place] != word)
+            place++;
+        queues[bank][place] = word;
+        lengths[bank] += place == lengths[bank];
+        passes = MAX(passes, place + 1);
+    }
+    return passes;
+}
+
+static bool lanes_pair_up(const Pattern *pattern, uint32_t lanes, uint32_t distance)
+{
+    FOR_ACTIVE_LANES (lane, lanes)
+        if (has_lane(lanes, lane ^ distance) &&
+            pattern->offsets.lane[lane] != pattern->offsets.lane[lane ^ distance])
+            return false;
+    return true;
+}
+
+/* Two neighbouring groups of a load share one wavefront if their lanes pair up on addresses, or
+ * if at most half the warp loads 16 bytes, and no bank is in the way. */
+static bool share_wavefront(const Pattern *pattern, uint32_t lanes, bool is_sparse)
+{
+    return pattern->key.kind == PATTERN_SHARED_LOAD &&
+           (is_sparse || lanes_pair_up(pattern, lanes, 1) || lanes_pair_up(pattern, lanes, 2)) &&
+           passes_through_banks(pattern, lanes) == 1;
+}
+
+/* A wavefront carries 128 bytes, so 8-byte accesses go by half warps and 16-byte ones by
+ * quarters. These rules are Nsight Compute's on an H100. */
+static int count_wavefronts(const Pattern *pattern)
+{
+    uint32_t mask = pattern->key.mask;
+    int group = WARP_SIZE / MAX(pattern->key.counted_width / WORD_BYTES, 1), count = 0;
+    bool is_sparse = group == WARP_SIZE / 4 && lane_count(mask) <= WARP_SIZE / 2;
+    if (group == WARP_SIZE)
+        return passes_through_banks(pattern, mask);
+    if (is_sparse && pattern->end - pattern->start == pattern->key.width &&
+        pattern->key.kind == PATTERN_SHARED_LOAD)
+        return 1;
+    for (int first = 0; first < WARP_SIZE; first += 2 * group) {
+        uint32_t lower = mask & ((1U << group) - 1) << first, upper = mask & ((1U << group) - 1)
+                                                                                 << (first + group);
+        count += share_wavefront(pattern, lower | upper, is_sparse)
+                     ? 1
+                     : passes_through_banks(pattern, lower) + passes_through_banks(pattern, upper);
+    }
+    return count;
+}
+
+static bool steps_by(const uint32_t *offsets, int count, uint32_t step)
+{
+    for (int i = 1; i < count; i++)
+        if (offsets[i] != offsets[i - 1] + step)
+            return false;
+    return true;
+}
+
+void pattern_analyse(Pattern *pattern)
+{
+    int32_t low = 0, high = 0;
+    uint32_t bits = 0;
+    FOR_LANES (lane) {
+        low = MIN(low, pattern_offset(pattern, lane));
+        high = MAX(high, pattern_offset(pattern, lane));
+        bits |= pattern->offsets.lane[lane];
+    }
+    pattern->start = low;
+    pattern->end = (int64_t)high + pattern->key.width;
+    pattern->aligned = bits % pattern->key.width == 0;
+    pattern->dense = steps_by(pattern->offsets.lane, WARP_SIZE, pattern->key.width);
+    for (size_t i = 0; i < PLANE_VECTORS; i++) {
+        const uint32_t *offsets = &pattern->offsets.lane[i * VECTOR_LANES];
+        pattern->runs[i] = steps_by(offsets, VECTOR_LANES, 0)            ? LANES_SAME
+                           : steps_by(offsets, VECTOR_LANES, WORD_BYTES) ? LANES_CONSECUTIVE
+                                                                         : LANES_SCATTERED;
+    }
+    pattern->cost = pattern->ideal = 0;
+    if (pattern->key.kind == PATTERN_GLOBAL) {
+        count_sectors(pattern);
+    } else if (pattern->key.counted_width) {
+        uint64_t bytes = (uint64_t)lane_count(pattern->key.mask) * pattern->key.counted_width;
+        pattern->cost = (uint8_t)count_wavefronts(pattern);
+        pattern->ideal =
+            (uint8_t)MIN(pattern->cost, divide_up(bytes, (uint64_t)BANK_COUNT * WORD_BYTES));
+    }
+}
