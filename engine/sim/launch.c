@@ -7,7 +7,18 @@
 #include "engine/sim/model/cache.h"
 #include "engine/sim/model/latency.h"
 #include "engine/sim/model/summary.h"
-#include "engine/sim/run/plan.h"
+
+void launch_attach_observers(GridPlan *plan, Findings *findings, Profile *profile)
+{
+    checks_attach(plan, findings);
+    counters_attach(plan, profile);
+    if (plan->launch->traced)
+        trace_attach(plan, profile);
+    cache_attach(plan, profile);
+    if (plan->kernel->reads_clock)
+        latency_attach(plan);
+    summary_attach(plan, profile); /* last, since it works from what the others counted */
+}
 
 DeviceStatus launch_run(const Launch *launch, LaunchResults results)
 {
@@ -19,15 +30,7 @@ DeviceStatus launch_run(const Launch *launch, LaunchResults results)
     if (status != DEVICE_OK)
         return status;
 
-    checks_attach(&plan, results.findings);
-    counters_attach(&plan, profile);
-    if (launch->traced)
-        trace_attach(&plan, profile);
-    cache_attach(&plan, profile);
-    if (plan.kernel->reads_clock)
-        latency_attach(&plan);
-    summary_attach(&plan, profile); /* last, since it works from what the others counted */
-
+    launch_attach_observers(&plan, results.findings, profile);
     status = plan_run(&plan, STORES_KEPT, results.output, results.assertions);
     plan_clear(&plan);
     return status;

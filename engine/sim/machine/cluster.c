@@ -1,7 +1,5 @@
 #include "engine/sim/machine/cluster.h"
 
-enum { HOPPER = 90 };
-
 struct Cluster {
     Block *members[MAX_CLUSTER_BLOCKS]; /* NULL once finished */
     uint32_t running;
@@ -9,24 +7,10 @@ struct Cluster {
 
 Dim3 cluster_shape(const Launch *launch, const DecodedKernel *kernel)
 {
-    const uint32_t *declared = ((const Function *)kernel->functions->pdata[0])->ptx->cluster;
+    const uint32_t *declared = kernel_entry(kernel)->ptx->cluster;
     Dim3 shape =
         launch->cluster.x ? launch->cluster : (Dim3){declared[0], declared[1], declared[2]};
     return (Dim3){MAX(shape.x, 1), MAX(shape.y, 1), MAX(shape.z, 1)};
-}
-
-const char *cluster_problem(const Launch *launch, const DecodedKernel *kernel,
-                            const GpuModel *model)
-{
-    Dim3 shape = cluster_shape(launch, kernel), grid = launch->grid;
-    if (MAX(shape.x, MAX(shape.y, shape.z)) > MAX_CLUSTER_BLOCKS ||
-        dim3_volume(shape) > MAX_CLUSTER_BLOCKS)
-        return "a cluster holds at most 16 blocks";
-    if (dim3_volume(shape) > 1 && model->capability < HOPPER)
-        return "clusters need compute capability 9.0";
-    if (grid.x % shape.x || grid.y % shape.y || grid.z % shape.z)
-        return "the grid is not a whole number of clusters";
-    return NULL;
 }
 
 static const GridPlan *plan_of_block(const Block *block)

@@ -10,9 +10,6 @@ enum { MAX_CLUSTER_BLOCKS = 16, CLUSTER_RANK_SHIFT = 24 };
 
 /* The launch's cluster shape: 1 x 1 x 1 without clusters. */
 Dim3 cluster_shape(const Launch *launch, const DecodedKernel *kernel);
-/* Why the launch cannot have it, or NULL. */
-const char *cluster_problem(const Launch *launch, const DecodedKernel *kernel,
-                            const GpuModel *model);
 
 /* Blocks start cluster by cluster. This is the index in the grid of the `sequence`th. */
 uint32_t cluster_block_index(const GridPlan *plan, uint32_t sequence);

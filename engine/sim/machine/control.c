@@ -3,6 +3,7 @@
 void warp_stop(Warp *warp)
 {
     warp->runner->stopped = true;
+    warp->runner->paused = NULL;
     warp->active = 0;
 }
 

@@ -8,6 +8,7 @@
 typedef struct GridPlan GridPlan;
 typedef struct BlockAsync BlockAsync;
 typedef struct Cluster Cluster;
+typedef struct Residency Residency;
 
 typedef enum {
     PATH_READY,
@@ -128,12 +129,14 @@ struct Runner {
     LastAccess *last_accesses;      /* per instruction */
     GHashTable *touched;            /* Allocation to TouchedAllocation, to spare the mutex */
     GPtrArray *idle_blocks;
+    Residency *residency; /* the blocks that it is running: see run/grid.c */
 
     int64_t fuel;           /* instructions until the next checkpoint */
     uint64_t changes;       /* how often memory has changed */
     uint64_t latest_clock;  /* that any warp has read */
     uint32_t current_block; /* or NO_BLOCK; guarded by the grid's mutex */
     bool stopped;
+    Warp *paused; /* see warp_pause; set until that warp goes on */
     GThread *thread;
 
     void *notes[MAX_LISTENERS]; /* each listener's context on this thread */
@@ -169,6 +172,7 @@ struct GridPlan {
     GHashTable *touched_by_allocation;
     bool serial; /* blocks depend on their order, so one thread runs them all */
     gint64 next_progress;
+    Grid *attempt; /* the current one, or NULL */
 };
 
 /* One attempt at a launch. */

@@ -208,26 +208,42 @@ static void run_path(Warp *warp)
     } while (warp->active);
 }
 
+void warp_pause(Warp *warp)
+{
+    g_assert(plan_of(warp)->serial && !warp->runner->grid->parallel);
+    if (!warp->runner->stopped)
+        warp->runner->paused = warp;
+}
+
 /* The same, for a launch in which some instructions are listened to. */
 static void run_path_aloud(Warp *warp, const SlotMask *wanted)
 {
-    do {
-        const Instruction *in = warp->next++;
+    bool announced = g_steal_pointer(&warp->runner->paused) != NULL;
+    for (; warp->active; announced = false) {
+        const Instruction *in = warp->next;
         uint32_t mask = warp->active & predicate_of(warp, in->guard);
         uint32_t slots = wanted[pc_of(warp, in)] & warp->block->followers;
-        if (slots && in->begins_batch)
-            continue; /* so that its loads run one by one */
-        if (slots)
+        /* Without their header, the loads of a batch run one by one. */
+        bool is_skipped = slots && in->begins_batch;
+        if (slots && !is_skipped && !announced)
             audience_announce_instruction(warp, in, mask, slots);
-        if (mask && warp->active)
+        if (warp->runner->paused || warp->runner->stopped)
+            return;
+        warp->next++;
+        if (mask && !is_skipped)
             in->run(warp, in, mask);
-    } while (warp->active);
+    }
 }
 
 void warp_run(Warp *warp)
 {
-    const SlotMask *wanted = warp->runner->grid->wanted_instructions;
-    while (warp->ready_count > 0 && !warp->runner->stopped) {
+    Runner *runner = warp->runner;
+    const SlotMask *wanted = runner->grid->wanted_instructions;
+    if (runner->paused) {
+        g_assert(runner->paused == warp);
+        run_path_aloud(warp, wanted);
+    }
+    while (warp->ready_count > 0 && !runner->stopped && !runner->paused) {
         resume_next_path(warp);
         if (wanted)
             run_path_aloud(warp, wanted);

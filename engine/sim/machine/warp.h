@@ -4,8 +4,14 @@
 
 #include "engine/sim/machine/state.h"
 
-/* Runs until every lane has exited, waits or has yielded. */
+/* Runs until every lane has exited, waits or has yielded, or until a listener pauses the warp. A
+ * paused warp goes on where it stood. */
 void warp_run(Warp *warp);
+
+/* For a listener that is hearing an InstructionEvent, in a serial launch: plan_advance returns
+ * before the instruction runs. `warp->next` is then that instruction and `warp->active` its path.
+ */
+void warp_pause(Warp *warp);
 
 void warp_add_path(Warp *warp, Path path);
 Path warp_take_path(Warp *warp, uint32_t index);

@@ -49,7 +49,7 @@ void block_free(Block *block)
 static void warp_start(Warp *warp)
 {
     const DecodedKernel *kernel = warp->runner->kernel;
-    const Function *entry = kernel->functions->pdata[0];
+    const Function *entry = kernel_entry(kernel);
     memset(planes_of(warp, plane_operand(PLANE_STACK)), 0, 2 * sizeof(Plane));
     memset(planes_of(warp, plane_operand(FIRST_REGISTER_PLANE)), 0,
            register_bytes(kernel) - FIRST_REGISTER_PLANE * sizeof(Plane));
@@ -122,44 +122,67 @@ Warp *block_find_waiting(Block *block, PathState state, const Path **path)
     return NULL;
 }
 
-static bool run_ready_warps(Block *block)
+/* Gives each warp from `first` on a turn. Returns whether any could run. */
+static bool run_ready_warps(Block *block, uint32_t first)
 {
+    const Runner *runner = block->warps->runner;
     bool ran = false;
-    FOR_ACTIVE_LANES (index, block->live_warps) {
-        ran |= block->warps[index].ready_count > 0;
-        warp_run(&block->warps[index]);
+    FOR_ACTIVE_LANES (index, block->live_warps & ALL_LANES << first) {
+        Warp *warp = &block->warps[index];
+        ran |= warp->ready_count > 0;
+        warp_run(warp);
+        if (runner->paused)
+            break;
     }
     return ran;
 }
 
-bool block_run(Block *block)
+static void begin_turn(Block *block)
 {
-    Runner *runner = block->warps->runner;
-    audience_turn_to(runner, block);
+    audience_turn_to(block->warps->runner, block);
     block->polls_global = false;
     FOR_ACTIVE_LANES (index, block->live_warps)
         warp_wake(&block->warps[index], PATH_YIELDED);
+}
 
-    while (block->live_warps && !runner->stopped) {
-        if (run_ready_warps(block))
+/* Every warp waits for something that cannot come. Lanes may go on without the absent ones, and
+ * report them; at a barrier the launch hangs. */
+static void break_deadlock(Block *block)
+{
+    const Path *path = NULL;
+    Warp *warp = block_find_waiting(block, PATH_AWAITS_LANES, &path);
+    if (warp) {
+        warp->gave_up = warp_wake(warp, PATH_AWAITS_LANES);
+        return;
+    }
+    warp = block_find_waiting(block, PATH_AWAITS_BARRIER, &path);
+    mistake_halt(warp, DEVICE_TIMEOUT,
+                 (Mistake){.kind = MISTAKE_STUCK_BARRIER,
+                           .in = &warp->runner->code[path->pc],
+                           .lanes = path->mask,
+                           .number = path->barrier,
+                           .found = lane_count(block->barriers[path->barrier].arrived)});
+}
+
+TurnEnd block_run(Block *block)
+{
+    Runner *runner = block->warps->runner;
+    if (runner->paused)
+        run_ready_warps(block, runner->paused->index);
+    else
+        begin_turn(block);
+
+    while (block->live_warps && !runner->stopped && !runner->paused) {
+        if (run_ready_warps(block, 0))
             continue;
         const Path *path = NULL;
         if (block_find_waiting(block, PATH_YIELDED, &path)) {
             ANNOUNCE(runner, block_yield, &(BlockEvent){block});
-            return false;
+            return TURN_YIELDED;
         }
-        Warp *warp = block_find_waiting(block, PATH_AWAITS_LANES, &path);
-        if (warp) {
-            warp->gave_up = warp_wake(warp, PATH_AWAITS_LANES);
-        } else {
-            warp = block_find_waiting(block, PATH_AWAITS_BARRIER, &path);
-            mistake_halt(warp, DEVICE_TIMEOUT,
-                         (Mistake){.kind = MISTAKE_STUCK_BARRIER,
-                                   .in = &runner->code[path->pc],
-                                   .lanes = path->mask,
-                                   .number = path->barrier,
-                                   .found = lane_count(block->barriers[path->barrier].arrived)});
-        }
+        break_deadlock(block);
     }
-    return !runner->stopped;
+    if (runner->stopped)
+        return TURN_STOPPED;
+    return runner->paused ? TURN_PAUSED : TURN_FINISHED;
 }

@@ -8,9 +8,14 @@
 Block *block_start(Runner *runner, uint32_t sequence);
 void block_free(Block *block);
 
-/* Runs until the block finishes, the launch stops, or the warps that can still run all poll
- * memory. Returns whether it finished. */
-bool block_run(Block *block);
+typedef enum {
+    TURN_FINISHED,
+    TURN_YIELDED, /* the warps that can still run all poll memory */
+    TURN_PAUSED,  /* the next call goes on with the same turn */
+    TURN_STOPPED, /* with the whole launch */
+} TurnEnd;
+
+TurnEnd block_run(Block *block);
 
 /* Changes whenever a register does. */
 uint64_t block_register_digest(const Block *block);

@@ -16,6 +16,23 @@ enum {
     BUSY_SWEEPS = 64, /* blocks that poll yet change memory get company after this many */
 };
 
+/* The blocks that a runner has under way: one cluster, and any that it turns out to wait for. They
+ * take turns in sweeps. All of the progress is kept here, so that a pause loses none. */
+struct Residency {
+    GPtrArray *blocks;
+    uint64_t sweeps;
+
+    /* The sweep under way. */
+    guint next;              /* the block whose turn it is */
+    uint64_t turn_start;     /* that block's instructions when its turn began */
+    uint64_t changes_before; /* the runner's, when the sweep began */
+    bool polls_global;
+
+    /* Since memory last changed. */
+    uint64_t idle_instructions, idle_sweeps;
+    uint64_t registers; /* their digest, when a deadlock was last suspected */
+};
+
 static Runner *runner_new(Grid *grid)
 {
     const DecodedKernel *kernel = grid->plan->kernel;
@@ -30,6 +47,8 @@ static Runner *runner_new(Grid *grid)
         runner->last_accesses[pc].pattern = runner->patterns;
     runner->touched = g_hash_table_new(NULL, NULL);
     runner->idle_blocks = g_ptr_array_new_with_free_func((GDestroyNotify)block_free);
+    runner->residency = g_new0(Residency, 1);
+    runner->residency->blocks = g_ptr_array_new();
     runner->fuel = FUEL;
     runner->current_block = NO_BLOCK;
     audience_join(runner);
@@ -42,6 +61,8 @@ static void runner_free(void *pointer)
     Runner *runner = pointer;
     audience_leave(runner);
     g_ptr_array_unref(runner->idle_blocks);
+    g_ptr_array_unref(runner->residency->blocks);
+    g_free(runner->residency);
     g_hash_table_unref(runner->touched);
     g_free(runner->last_accesses);
     g_free(runner->basic_blocks);
@@ -135,23 +156,33 @@ static void retire_block(Runner *runner, Block *block)
     g_ptr_array_add(runner->idle_blocks, block);
 }
 
-/* Gives each resident block a turn. Returns the instructions of those that only polled. */
-static uint64_t sweep(Runner *runner, GPtrArray *resident, bool *polls_global)
+/* Gives each resident block a turn, unless the runner pauses or stops first. */
+static void sweep(Runner *runner, Residency *resident)
 {
-    uint64_t polled = 0;
-    for (guint i = 0; i < resident->len && !runner->stopped;) {
-        Block *block = resident->pdata[i];
-        uint64_t before = block->instructions;
-        if (block_run(block)) {
-            retire_block(runner, g_ptr_array_remove_index(resident, i));
-            runner->changes++;
-            continue;
-        }
-        polled += block->instructions - before;
-        *polls_global |= block->polls_global;
-        i++;
+    if (!runner->paused) {
+        resident->sweeps++;
+        resident->next = 0;
+        resident->changes_before = runner->changes;
+        resident->polls_global = false;
     }
-    return polled;
+    while (resident->next < resident->blocks->len) {
+        Block *block = resident->blocks->pdata[resident->next];
+        if (!runner->paused)
+            resident->turn_start = block->instructions;
+        switch (block_run(block)) {
+        case TURN_FINISHED:
+            retire_block(runner, g_ptr_array_remove_index(resident->blocks, resident->next));
+            runner->changes++;
+            break;
+        case TURN_YIELDED:
+            resident->idle_instructions += block->instructions - resident->turn_start;
+            resident->polls_global |= block->polls_global;
+            resident->next++;
+            break;
+        case TURN_PAUSED:
+        case TURN_STOPPED: return;
+        }
+    }
 }
 
 /* Blocks that poll global memory may be waiting for one that has not started. The newcomers
@@ -177,40 +208,49 @@ static void halt_at_endless_wait(Block *block)
         (Mistake){.kind = MISTAKE_ENDLESS_WAIT, .in = warp->last_poll, .lanes = path->mask});
 }
 
-/* Runs a block to its end, with any others that it turns out to wait for. */
-static void run_resident(Runner *runner, GPtrArray *resident)
+/* After a sweep that has left blocks waiting: brings in others, or finds that nothing can help. */
+static void help_waiting_blocks(Runner *runner, Residency *resident)
 {
-    uint64_t idle_instructions = 0, idle_sweeps = 0, registers = 0;
-    for (uint64_t sweeps = 1; !runner->stopped; sweeps++) {
-        uint64_t changes = runner->changes;
-        bool polls_global = false;
-        idle_instructions += sweep(runner, resident, &polls_global);
-        if (resident->len == 0 || runner->stopped)
-            return;
-        bool idle = runner->changes == changes;
-        if (polls_global && (idle || sweeps % BUSY_SWEEPS == 0) && admit_blocks(runner, resident))
-            idle = false;
-        if (!idle)
-            idle_instructions = idle_sweeps = 0;
-        if (++idle_sweeps > IDLE_SWEEPS && idle_instructions > IDLE_INSTRUCTIONS) {
-            /* A loop that counts its polls may yet give up by itself. */
-            uint64_t previous = registers;
-            registers = block_register_digest(resident->pdata[0]);
-            if (registers == previous)
-                halt_at_endless_wait(resident->pdata[0]);
-            idle_instructions = idle_sweeps = 0;
-        }
-    }
+    bool idle = runner->changes == resident->changes_before;
+    bool wants_company = resident->polls_global && (idle || resident->sweeps % BUSY_SWEEPS == 0);
+    if (wants_company && admit_blocks(runner, resident->blocks))
+        idle = false;
+    if (!idle)
+        resident->idle_instructions = resident->idle_sweeps = 0;
+    if (++resident->idle_sweeps <= IDLE_SWEEPS || resident->idle_instructions <= IDLE_INSTRUCTIONS)
+        return;
+
+    /* A loop that counts its polls may yet give up by itself. */
+    Block *first = resident->blocks->pdata[0];
+    uint64_t previous = resident->registers;
+    resident->registers = block_register_digest(first);
+    if (resident->registers == previous)
+        halt_at_endless_wait(first);
+    resident->idle_instructions = resident->idle_sweeps = 0;
+}
+
+/* False when the runner has no block left, and the grid none to give. */
+static bool has_blocks_to_run(Runner *runner, Residency *resident)
+{
+    if (resident->blocks->len > 0)
+        return true;
+    *resident = (Residency){.blocks = resident->blocks};
+    return claim_cluster(runner, resident->blocks);
 }
 
 static void *run_blocks(void *pointer)
 {
     Runner *runner = pointer;
-    g_autoptr(GPtrArray) resident = g_ptr_array_new();
-    while (!runner->stopped && claim_cluster(runner, resident))
-        run_resident(runner, resident);
-    for (guint i = 0; i < resident->len; i++)
-        retire_block(runner, resident->pdata[i]);
+    Residency *resident = runner->residency;
+    while (!runner->stopped && has_blocks_to_run(runner, resident)) {
+        sweep(runner, resident);
+        if (runner->paused)
+            return NULL;
+        if (resident->blocks->len > 0 && !runner->stopped)
+            help_waiting_blocks(runner, resident);
+    }
+    while (resident->blocks->len > 0)
+        retire_block(runner, g_ptr_array_remove_index(resident->blocks, 0));
     return NULL;
 }
 
@@ -274,12 +314,16 @@ static void checkpoint(Warp *warp, const Instruction *in)
     }
 }
 
-void grid_run(Grid *grid)
+Warp *grid_run(Grid *grid)
 {
-    run_blocks(runner_new(grid));
+    Runner *first = grid->runners->len > 0 ? grid->runners->pdata[0] : runner_new(grid);
+    run_blocks(first);
+    if (first->paused)
+        return first->paused;
     for (guint i = 1; i < grid->runners->len; i++) {
         Runner *runner = grid->runners->pdata[i];
         if (runner->thread)
-            g_thread_join(runner->thread);
+            g_thread_join(g_steal_pointer(&runner->thread));
     }
+    return NULL;
 }

@@ -11,5 +11,6 @@
 Grid *grid_new(GridPlan *plan);
 void grid_free(Grid *grid);
 
-/* Afterwards the state is GRID_RESTARTING if the attempt must be undone. */
-void grid_run(Grid *grid);
+/* Returns the warp that a listener has paused; call it again to go on. Otherwise it returns NULL,
+ * and the state is GRID_RESTARTING if the attempt must be undone. */
+Warp *grid_run(Grid *grid);

@@ -6,13 +6,13 @@
 #include "engine/sim/machine/cluster.h"
 #include "engine/sim/run/grid.h"
 
-enum { WORKSPACE_BYTES = 64, HEAP_BYTES = 64 << 20 };
+enum { HOPPER = 90, WORKSPACE_BYTES = 64, HEAP_BYTES = 64 << 20 };
 
+/* `wording` takes the kernel's name. */
 static DeviceStatus refuse(const Launch *launch, Findings *findings, FindingKind kind,
-                           DeviceStatus status, const char *reason)
+                           DeviceStatus status, const char *wording)
 {
-    g_autofree char *message =
-        g_strdup_printf("%s cannot be launched: %s.", launch->kernel->name, reason);
+    g_autofree char *message = g_strdup_printf(wording, launch->kernel->name);
     if (findings)
         findings_add(findings, &(Finding){.kind = kind,
                                           .file = launch->module->program->file,
@@ -28,6 +28,21 @@ static bool suits_block(const PtxFunction *entry, Dim3 block)
            (!exact[0] || (block.x == exact[0] && block.y == exact[1] && block.z == exact[2]));
 }
 
+/* The wording of a refusal, or NULL if the launch can have its clusters. */
+static const char *cluster_problem(const Launch *launch, const DecodedKernel *kernel,
+                                   const GpuModel *model)
+{
+    Dim3 shape = cluster_shape(launch, kernel), grid = launch->grid;
+    if (MAX(shape.x, MAX(shape.y, shape.z)) > MAX_CLUSTER_BLOCKS ||
+        dim3_volume(shape) > MAX_CLUSTER_BLOCKS)
+        return "%s cannot be launched: a cluster holds at most 16 blocks.";
+    if (dim3_volume(shape) > 1 && model->capability < HOPPER)
+        return "%s cannot be launched: clusters need compute capability 9.0.";
+    if (grid.x % shape.x || grid.y % shape.y || grid.z % shape.z)
+        return "%s cannot be launched: the grid is not a whole number of clusters.";
+    return NULL;
+}
+
 /* What launch_check cannot know without the code. */
 static DeviceStatus check_kernel(const Simulator *simulator, const Launch *launch,
                                  const DecodedKernel *kernel, Findings *findings)
@@ -36,24 +51,25 @@ static DeviceStatus check_kernel(const Simulator *simulator, const Launch *launc
     const PtxModule *ptx = launch->module->ptx;
     if (!kernel || (ptx->target_specific && ptx->target != model->capability))
         return refuse(launch, findings, FINDING_INVALID_LAUNCH, DEVICE_NO_KERNEL_IMAGE,
-                      "it was not compiled for this GPU");
-    const PtxFunction *entry = ((const Function *)kernel->functions->pdata[0])->ptx;
+                      "%s cannot be launched: it was not compiled for this GPU.");
+    const PtxFunction *entry = kernel_entry(kernel)->ptx;
     if (launch->parameter_bytes < ptx_parameter_offset(entry, entry->parameters->len))
         return refuse(launch, findings, FINDING_INVALID_LAUNCH, DEVICE_INVALID_VALUE,
-                      "some of its arguments are missing");
+                      "%s cannot be launched: some of its arguments are missing.");
     if (!suits_block(entry, launch->block))
-        return refuse(launch, findings, FINDING_INVALID_LAUNCH, DEVICE_INVALID_VALUE,
-                      "the block has more threads than its __launch_bounds__ allow");
+        return refuse(
+            launch, findings, FINDING_INVALID_LAUNCH, DEVICE_INVALID_VALUE,
+            "%s cannot be launched: the block has more threads than its __launch_bounds__ allow.");
     const char *problem = cluster_problem(launch, kernel, model);
     if (problem)
         return refuse(launch, findings, FINDING_INVALID_LAUNCH, DEVICE_INVALID_VALUE, problem);
     if (kernel->stack_bytes > MAX_STACK_BYTES ||
         kernel->dynamic_start > (uint32_t)model->shared_kb_per_sm * 1024)
         return refuse(launch, findings, FINDING_INVALID_LAUNCH, DEVICE_OUT_OF_RESOURCES,
-                      "its local or shared arrays are too large");
+                      "%s cannot be launched: its local or shared arrays are too large.");
     if (dim3_volume(launch->grid) >= MIN(NO_BLOCK, simulator->options.instruction_limit))
         return refuse(launch, findings, FINDING_TIMEOUT, DEVICE_TIMEOUT,
-                      "the grid is too large to simulate");
+                      "%s cannot be launched: the grid is too large to simulate.");
     return DEVICE_OK;
 }
 
@@ -138,6 +154,7 @@ DeviceStatus plan_init(GridPlan *plan, const Launch *launch, Findings *findings)
 
 void plan_clear(GridPlan *plan)
 {
+    g_assert(!plan->attempt);
     for (uint32_t slot = 0; slot < plan->listener_count; slot++)
         if (plan->listeners[slot].free)
             plan->listeners[slot].free(plan->listeners[slot].context);
@@ -175,19 +192,25 @@ static void close_journals(const GridPlan *plan, StoreFate stores)
     }
 }
 
-static Grid *run_until_it_stands(GridPlan *plan, Heap heap)
+static void undo_attempt(GridPlan *plan)
 {
-    for (;;) {
-        Grid *grid = grid_new(plan);
-        grid->heap = heap;
-        grid_run(grid);
-        if (grid->state != GRID_RESTARTING)
-            return grid;
-        grid_free(grid);
-        close_journals(plan, STORES_UNDONE);
-        for (uint32_t slot = 0; slot < plan->listener_count; slot++)
-            if (plan->listeners[slot].restart)
-                plan->listeners[slot].restart(plan->listeners[slot].context);
+    g_clear_pointer(&plan->attempt, grid_free);
+    close_journals(plan, STORES_UNDONE);
+    for (uint32_t slot = 0; slot < plan->listener_count; slot++)
+        if (plan->listeners[slot].restart)
+            plan->listeners[slot].restart(plan->listeners[slot].context);
+}
+
+Warp *plan_advance(GridPlan *plan)
+{
+    for (;; undo_attempt(plan)) {
+        if (!plan->attempt) {
+            plan->attempt = grid_new(plan);
+            plan->attempt->heap = *heap_for(plan);
+        }
+        Warp *paused = grid_run(plan->attempt);
+        if (paused || plan->attempt->state != GRID_RESTARTING)
+            return paused;
     }
 }
 
@@ -199,8 +222,9 @@ static gboolean append_output(G_GNUC_UNUSED void *block, void *output, void *all
 
 DeviceStatus plan_run(GridPlan *plan, StoreFate stores, GString *output, GString *assertions)
 {
-    Heap *heap = heap_for(plan);
-    Grid *grid = run_until_it_stands(plan, *heap);
+    while (plan_advance(plan))
+        continue;
+    Grid *grid = g_steal_pointer(&plan->attempt);
     for (uint32_t slot = 0; slot < plan->listener_count; slot++)
         if (plan->listeners[slot].finish)
             plan->listeners[slot].finish(plan->listeners[slot].context, grid);
@@ -209,7 +233,7 @@ DeviceStatus plan_run(GridPlan *plan, StoreFate stores, GString *output, GString
     if (assertions)
         g_string_append(assertions, grid->assertions->str);
     if (stores == STORES_KEPT)
-        *heap = grid->heap;
+        *heap_for(plan) = grid->heap;
     DeviceStatus status = grid->status;
     grid_free(grid);
     close_journals(plan, stores);

@@ -1,5 +1,11 @@
 /* A launch from its checking to its end: plan_init, plan_listen for each listener, plan_run and
- * plan_clear. */
+ * plan_clear. To step through it, set `serial`, listen to instructions and pause at them:
+ *
+ *     for (Warp *warp; (warp = plan_advance(&plan));)
+ *         show(warp);
+ *     plan_run(&plan, STORES_KEPT, NULL, NULL);
+ *
+ * Pausing changes no result, counter or finding. To give up, call grid_halt on the paused warp. */
 #pragma once
 
 #include "engine/sim/machine/audience.h"
@@ -9,7 +15,12 @@
 DeviceStatus plan_init(GridPlan *plan, const Launch *launch, Findings *findings);
 void plan_clear(GridPlan *plan);
 
+/* Runs until a listener calls warp_pause, and returns that warp; or until an attempt stands, and
+ * returns NULL. */
+Warp *plan_advance(GridPlan *plan);
+
 typedef enum { STORES_KEPT, STORES_UNDONE } StoreFate;
 
-/* Runs the plan until an attempt stands, once only. The strings may be NULL: see LaunchResults. */
+/* Runs what is left and lets the listeners finish. Call it once. The strings may be NULL: see
+ * LaunchResults. */
 DeviceStatus plan_run(GridPlan *plan, StoreFate stores, GString *output, GString *assertions);
