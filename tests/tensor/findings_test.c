@@ -99,7 +99,7 @@ TEST(products_need_their_wait)
     CHECK({256, "clear(); for (int j = 0; j < data[3]; j++) { product();" PRODUCT_WAIT(1) "}"
                 PRODUCT_WAIT(0) SYNC "tile[t] = fresh[t] = s[0];", NULL, NULL},
           {128, "clear(); for (int j = 0; j < data[3]; j++) { product();" PRODUCT_WAIT(1) "}"
-                "fresh[t] = s[0];", "error missing-wait 2", "used one of its sums"},
+                "fresh[t] = s[0];", "error missing-wait 2", "used a sum from a wgmma too early"},
           {256, "clear(); product(); if (t < 128) {" PRODUCT_WAIT(0) "}" SYNC "tile[t] = 1;",
            "error missing-wait 2", "The wgmma that thread 128"});
 }

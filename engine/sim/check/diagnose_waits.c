@@ -69,7 +69,7 @@ void diagnose_early_sum(Warp *warp, const Instruction *in, uint32_t lane, AsyncW
     if (!finding)
         return;
     g_autofree char *thread = diagnose_lane_name(warp, lane);
-    g_autofree char *opening = g_strdup_printf("%s used one of its sums too early.", thread);
+    g_autofree char *opening = g_strdup_printf("%s used a sum from a wgmma too early.", thread);
     diagnose_describe_early(finding, warp, lane, work, opening);
 }
 

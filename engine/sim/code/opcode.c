@@ -31,16 +31,16 @@ static const Type types[] = {
 const Type *type_named(const char *name)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(types); i++)
-        if (strcmp(types[i].name, name) == 0)
+        if (opcode_parts_equal(types[i].name, name))
             return &types[i];
     return NULL;
 }
 
 void opcode_split(const char *text, Opcode *opcode)
 {
-    *opcode = (Opcode){0};
-    g_strlcpy(opcode->mnemonic, text, sizeof opcode->mnemonic);
-    char *rest = opcode->mnemonic;
+    *opcode = (Opcode){.mnemonic = mnemonic_of(text)};
+    g_strlcpy(opcode->text, text, sizeof opcode->text);
+    char *rest = opcode->text;
     strsep(&rest, ".");
     while (rest && opcode->type_count + opcode->modifier_count < MAX_MODIFIERS - 1) {
         const char *part = strsep(&rest, ".");
@@ -112,9 +112,4 @@ PtxSpace opcode_take_space(Opcode *opcode)
 uint32_t opcode_take_vector(Opcode *opcode)
 {
     return 1U << (1 + opcode_choose(opcode, "v2 v4 v8"));
-}
-
-bool opcode_is(const char *text, const char *mnemonics)
-{
-    return position_in(mnemonics, text, strcspn(text, ".")) >= 0;
 }

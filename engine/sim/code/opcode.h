@@ -3,11 +3,13 @@
 #pragma once
 
 #include "engine/sim/code/code.h"
+#include "engine/sim/code/instructions.h"
 
 enum { MAX_MODIFIERS = 20, MAX_OPCODE_LENGTH = 200 };
 
 typedef struct {
-    char mnemonic[MAX_OPCODE_LENGTH];     /* the modifiers' text follows it */
+    Mnemonic mnemonic;
+    char text[MAX_OPCODE_LENGTH];         /* which the modifiers point into */
     const char *modifiers[MAX_MODIFIERS]; /* NULL once taken */
     int modifier_count;
     const Type *types[MAX_MODIFIERS]; /* in the order written, then NULLs */
@@ -28,7 +30,15 @@ PtxSpace opcode_take_space(Opcode *opcode);
 /* Takes .v2, .v4 or .v8; 1 when there is none. */
 uint32_t opcode_take_vector(Opcode *opcode);
 
-/* Whether `text` is one of the space-separated `mnemonics`, with any modifiers. */
-bool opcode_is(const char *text, const char *mnemonics);
+/* Compares two texts as far as their first dots. */
+static inline bool opcode_parts_equal(const char *a, const char *b)
+{
+    while (*a && *a != '.' && *a == *b) {
+        a++;
+        b++;
+    }
+    return (!*a || *a == '.') && (!*b || *b == '.');
+}
 
+/* The name ends at a dot, if it has one. NULL when it is no type. */
 const Type *type_named(const char *name);

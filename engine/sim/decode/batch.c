@@ -4,12 +4,22 @@
 
 enum { FURTHEST = 512 };
 
+/* ld.shared of one word, with no other modifier. */
+static bool loads_one_shared_word(const PtxInstruction *load)
+{
+    if (!instruction_is(load, PTX_LD))
+        return false;
+    Opcode opcode;
+    opcode_split(load->opcode, &opcode);
+    return opcode_take(&opcode, "shared") && opcode_is_spent(&opcode) && opcode.type_count == 1 &&
+           opcode.types[0]->bits == 32;
+}
+
 static bool is_movable_load(const Facts *facts, const PtxInstruction *load)
 {
-    if (!g_str_has_prefix(load->opcode, "ld.shared.") ||
-        !opcode_is(load->opcode + strlen("ld.shared."), "f32 u32 s32 b32") || load->guard >= 0 ||
-        load->operand_count != 2 || load->operands[0].kind != PTX_REGISTER ||
-        load->operands[1].kind != PTX_REGISTER)
+    if (load->guard >= 0 || load->operand_count != 2 || load->operands[0].kind != PTX_REGISTER ||
+        load->operands[1].kind != PTX_REGISTER || !load->operands[1].bracketed ||
+        !loads_one_shared_word(load))
         return false;
     const RegisterFacts *result = &facts->registers[load->operands[0].index];
     return result->temporary && result->definitions == 1;
@@ -29,11 +39,7 @@ static void watch_base(void *context, uint32_t index, bool is_set)
 /* Anything that may write shared memory, or wait for a thread that does. */
 static bool is_obstacle(const PtxInstruction *instruction)
 {
-    return !opcode_is(instruction->opcode,
-                      "ld mov add sub mul mad fma div neg abs min max cvt cvta and or xor "
-                      "not shl shr setp selp rsqrt sqrt rcp ex2") ||
-           strstr(instruction->opcode, ".volatile") || strstr(instruction->opcode, ".acquire") ||
-           strstr(instruction->opcode, ".relaxed");
+    return !instruction_has(instruction, OP_QUIET) || instruction_has(instruction, OP_STRONG);
 }
 
 static uint32_t counted_width(Merge merge)
@@ -42,7 +48,7 @@ static uint32_t counted_width(Merge merge)
 }
 
 uint32_t batch_collect(const Facts *facts, const Merge *merged, const bool *taken, uint32_t first,
-                       uint32_t block_end, uint32_t members[MAX_BATCH])
+                       uint32_t basic_block_end, uint32_t members[MAX_BATCH])
 {
     const PtxInstruction *leader = instruction_at(facts->function, first);
     uint32_t count = 0;
@@ -50,7 +56,7 @@ uint32_t batch_collect(const Facts *facts, const Merge *merged, const bool *take
         return 0;
     Watch watch = {leader->operands[1].index, false};
     for (uint32_t at = first;
-         at < MIN(block_end, first + FURTHEST) && count < MAX_BATCH && !watch.is_set; at++) {
+         at < MIN(basic_block_end, first + FURTHEST) && count < MAX_BATCH && !watch.is_set; at++) {
         const PtxInstruction *next = instruction_at(facts->function, at);
         if (is_obstacle(next))
             break;

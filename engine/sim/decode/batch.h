@@ -10,4 +10,4 @@ enum { MAX_BATCH = 32 };
 /* Lists the instruction `first` and the later loads of its basic block that may move up to it,
  * leaving out those already `taken`. Returns how many there are. */
 uint32_t batch_collect(const Facts *facts, const Merge *merged, const bool *taken, uint32_t first,
-                       uint32_t block_end, uint32_t members[MAX_BATCH]);
+                       uint32_t basic_block_end, uint32_t members[MAX_BATCH]);

@@ -66,6 +66,7 @@ Operand constant_operand(Decoder *d, uint64_t value);
 Operand scratch_operand(Decoder *d, int bits);
 /* The value of a register such as %tid.x. */
 Operand bind_special_register(Decoder *d, const char *name);
+bool special_register_is_clock(const char *name);
 int register_width(const Decoder *d, const PtxOperand *operand);
 
 /* Binds "[base + offset]" and fills the space, offset and variable of `detail`. */

@@ -1,16 +1,14 @@
 #include "engine/sim/decode/facts.h"
 
-#include "engine/sim/code/opcode.h"
+#include "engine/sim/code/instructions.h"
 
 enum { TRACKED_BITS = 8, LONGEST_CHAIN = 16 };
 
 static bool sets_first_operand(const PtxInstruction *instruction)
 {
-    if (opcode_is(instruction->opcode, "bar barrier"))
-        return strstr(instruction->opcode, ".red.") != NULL;
-    /* wgmma reads its accumulators as well, and goes on writing them after it returns. */
-    return instruction->operand_count > 0 && !instruction->operands[0].bracketed &&
-           !opcode_is(instruction->opcode, "brx call nanosleep wgmma");
+    if (instruction_has(instruction, OP_NO_RESULT))
+        return instruction_has(instruction, OP_REDUCES);
+    return !instruction->operands[0].bracketed;
 }
 
 static void visit_operand(const PtxOperand *operand, bool is_set, RegisterVisitor *visit,
@@ -34,7 +32,7 @@ void instruction_visit_registers(const PtxInstruction *instruction, RegisterVisi
 
 typedef struct {
     Facts *facts;
-    uint32_t at, block_start;
+    uint32_t at, basic_block_start;
     ValueFacts value; /* of the instruction's result */
     bool changed;
 } Walk;
@@ -47,7 +45,7 @@ static void note_mention(void *context, uint32_t index, bool is_set)
         known->first = walk->at;
         known->temporary = is_set && instruction_at(walk->facts->function, walk->at)->guard < 0;
     }
-    known->temporary &= known->first >= walk->block_start;
+    known->temporary &= known->first >= walk->basic_block_start;
     known->last = walk->at;
     known->uses += !is_set;
     known->definitions += is_set;
@@ -127,38 +125,42 @@ static ValueFacts product(ValueFacts a, ValueFacts b)
                       (uint64_t)a.low_bits * b.low_bits, variable_of_other(a, b));
 }
 
-static ValueFacts integer_result(const char *opcode, ValueFacts a, ValueFacts b, ValueFacts c)
+static ValueFacts shifted_left(ValueFacts a, ValueFacts amount, ValueFacts c)
+{
+    if (amount.known_bits == TRACKED_BITS && amount.low_bits < 32)
+        return product(a,
+                       value_with(TRACKED_BITS, UINT64_C(1) << amount.low_bits, amount.variable));
+    return value_with(trailing_zeros(a), 0, variable_of_other(sum(a, amount), c));
+}
+
+static ValueFacts integer_result(Mnemonic mnemonic, ValueFacts a, ValueFacts b, ValueFacts c)
 {
     int both = MIN(a.known_bits, b.known_bits);
-    if (opcode_is(opcode, "mov cvt cvta"))
-        return a;
-    if (opcode_is(opcode, "selp"))
-        return either(a, b);
-    if (opcode_is(opcode, "add"))
-        return sum(a, b);
-    if (opcode_is(opcode, "sub"))
+    switch (mnemonic) {
+    case PTX_MOV:
+    case PTX_CVT:
+    case PTX_CVTA: return a;
+    case PTX_SELP: return either(a, b);
+    case PTX_ADD: return sum(a, b);
+    case PTX_SUB:
         return value_with(both, (uint64_t)a.low_bits - b.low_bits,
                           b.variable == NO_VARIABLE ? a.variable : SEVERAL_VARIABLES);
-    if (opcode_is(opcode, "mul mad"))
-        return sum(product(a, b), c);
-    if (opcode_is(opcode, "shl") && b.known_bits == TRACKED_BITS && b.low_bits < 32)
-        return product(a, value_with(TRACKED_BITS, UINT64_C(1) << b.low_bits, b.variable));
-    if (opcode_is(opcode, "and"))
+    case PTX_MUL:
+    case PTX_MAD: return sum(product(a, b), c);
+    case PTX_SHL: return shifted_left(a, b, c);
+    case PTX_AND:
         return value_with(MAX(both, MAX(trailing_zeros(a), trailing_zeros(b))),
                           a.low_bits & b.low_bits, variable_of_other(a, b));
-    if (opcode_is(opcode, "or xor"))
-        return value_with(both,
-                          opcode[0] == 'o' ? a.low_bits | b.low_bits : a.low_bits ^ b.low_bits,
-                          variable_of_sum(a, b));
-    return value_with(opcode_is(opcode, "shl") ? trailing_zeros(a) : 0, 0,
-                      variable_of_other(sum(a, b), c));
+    case PTX_OR: return value_with(both, a.low_bits | b.low_bits, variable_of_sum(a, b));
+    case PTX_XOR: return value_with(both, a.low_bits ^ b.low_bits, variable_of_sum(a, b));
+    default: return value_with(0, 0, variable_of_other(sum(a, b), c));
+    }
 }
 
 ValueFacts facts_result(const Facts *facts, const PtxInstruction *instruction)
 {
-    const char *opcode = instruction->opcode;
     bool is_opaque = instruction->operand_count < 2 || instruction->operands[1].bracketed ||
-                     strstr(opcode, ".f") || strstr(opcode, ".bf") || strstr(opcode, ".sat");
+                     instruction_has(instruction, OP_FLOAT | OP_SATURATES);
     if (is_opaque)
         return value_with(0, 0, NO_VARIABLE);
     ValueFacts zero = value_with(TRACKED_BITS, 0, NO_VARIABLE), sources[] = {zero, zero, zero};
@@ -167,8 +169,10 @@ ValueFacts facts_result(const Facts *facts, const PtxInstruction *instruction)
         if (!sources[i - 1].defined)
             return sources[i - 1];
     }
-    bool takes_low_bits = instruction->operands[0].kind == PTX_REGISTER && !strstr(opcode, ".hi");
-    return integer_result(takes_low_bits ? opcode : "", sources[0], sources[1], sources[2]);
+    bool takes_low_bits = instruction->operands[0].kind == PTX_REGISTER &&
+                          !instruction_has(instruction, OP_HIGH_HALF);
+    Mnemonic mnemonic = takes_low_bits ? mnemonic_of(instruction->opcode) : PTX_UNKNOWN;
+    return integer_result(mnemonic, sources[0], sources[1], sources[2]);
 }
 
 static void note_value(void *context, uint32_t index, bool is_set)
@@ -186,9 +190,9 @@ Facts facts_of(const DecodedKernel *kernel, const PtxFunction *function, const F
 {
     Facts facts = {kernel, function, g_new0(RegisterFacts, function->register_bits->len + 1)};
     Walk walk = {.facts = &facts};
-    for (guint i = 0; i < flow->blocks->len; i++) {
-        walk.block_start = flow_basic_block(flow, i)->start;
-        for (walk.at = walk.block_start; walk.at < flow_basic_block(flow, i)->end; walk.at++)
+    for (guint i = 0; i < flow->basic_blocks->len; i++) {
+        walk.basic_block_start = flow_basic_block(flow, i)->start;
+        for (walk.at = walk.basic_block_start; walk.at < flow_basic_block(flow, i)->end; walk.at++)
             instruction_visit_registers(instruction_at(function, walk.at), note_mention, &walk);
     }
     for (guint i = 0; i < function->register_bits->len; i++)
@@ -221,8 +225,8 @@ AddressForm facts_address(const Facts *facts, const PtxOperand *address)
     for (int steps = 0; steps < LONGEST_CHAIN && is_set_once(facts, address); steps++) {
         const PtxInstruction *set =
             instruction_at(facts->function, facts->registers[address->index].definition);
-        bool copies = set->operand_count == 2 && opcode_is(set->opcode, "mov cvta");
-        bool adds = set->operand_count == 3 && opcode_is(set->opcode, "add") &&
+        bool copies = set->operand_count == 2 && instruction_has(set, OP_COPIES);
+        bool adds = set->operand_count == 3 && instruction_is(set, PTX_ADD) &&
                     set->operands[2].kind == PTX_INTEGER;
         if ((!copies && !adds) || set->guard >= 0 || set->operands[0].kind != PTX_REGISTER ||
             (set->operands[1].kind != PTX_VARIABLE && !is_set_once(facts, &set->operands[1])))

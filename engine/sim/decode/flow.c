@@ -1,16 +1,16 @@
 #include "engine/sim/decode/flow.h"
 
-#include "engine/sim/code/opcode.h"
+#include "engine/sim/code/instructions.h"
 
 #define NONE UINT32_MAX
 
-/* What ordering needs to know about a block. */
+/* What ordering needs to know about a basic block. */
 typedef struct {
     uint32_t rank;  /* in reverse postorder; NONE when it cannot be reached */
     uint32_t loop;  /* the header of the innermost loop around it, not counting its own */
     uint32_t latch; /* of the loop that it heads */
     GArray *predecessors;
-    GArray *members; /* the blocks whose `loop` it is, by rank */
+    GArray *members; /* the nodes whose `loop` it is, by rank */
 } Node;
 
 static GArray *indices_new(void)
@@ -25,67 +25,67 @@ static uint32_t index_at(const GArray *indices, guint position)
 
 static bool ends_basic_block(const PtxInstruction *instruction)
 {
-    return opcode_is(instruction->opcode, "bra brx call ret exit");
+    return instruction_has(instruction, OP_JUMPS | OP_CALLS);
 }
 
-static uint32_t add_block(Flow *flow, uint32_t start, uint32_t end)
+static uint32_t add_basic_block(Flow *flow, uint32_t start, uint32_t end)
 {
-    BasicBlock block = {.start = start, .end = end, .successors = indices_new()};
-    g_array_append_val(flow->blocks, block);
-    return flow->blocks->len - 1;
+    BasicBlock basic_block = {.start = start, .end = end, .successors = indices_new()};
+    g_array_append_val(flow->basic_blocks, basic_block);
+    return flow->basic_blocks->len - 1;
 }
 
-static void add_target(const PtxFunction *function, const uint32_t *block_at, BasicBlock *block,
-                       const PtxOperand *target)
+static void add_target(const PtxFunction *function, const uint32_t *basic_block_at,
+                       BasicBlock *basic_block, const PtxOperand *target)
 {
     if (target->label >= 0)
         g_array_append_val(
-            block->successors,
-            block_at[g_array_index(function->labels, PtxLabel, target->label).position]);
+            basic_block->successors,
+            basic_block_at[g_array_index(function->labels, PtxLabel, target->label).position]);
 }
 
-static void link_block(const PtxFunction *function, const uint32_t *block_at, BasicBlock *block)
+static void link_basic_block(const PtxFunction *function, const uint32_t *basic_block_at,
+                             BasicBlock *basic_block)
 {
-    const PtxInstruction *last = instruction_at(function, block->end - 1);
-    if (opcode_is(last->opcode, "bra") && last->operand_count == 1)
-        add_target(function, block_at, block, last->operands);
-    if (opcode_is(last->opcode, "brx") && last->operand_count == 2 &&
-        last->operands[1].label >= 0) {
+    const PtxInstruction *last = instruction_at(function, basic_block->end - 1);
+    if (instruction_is(last, PTX_BRA) && last->operand_count == 1)
+        add_target(function, basic_block_at, basic_block, last->operands);
+    if (instruction_is(last, PTX_BRX) && last->operand_count == 2 && last->operands[1].label >= 0) {
         PtxOperand table =
             g_array_index(function->labels, PtxLabel, last->operands[1].label).targets;
         for (uint32_t i = 0; i < table.count; i++)
-            add_target(function, block_at, block, &table.items[i]);
+            add_target(function, basic_block_at, basic_block, &table.items[i]);
     }
-    block->falls_through = last->guard >= 0 || !opcode_is(last->opcode, "bra brx ret exit");
-    if (block->falls_through)
-        g_array_append_val(block->successors, block_at[block->end]);
+    basic_block->falls_through = last->guard >= 0 || !instruction_has(last, OP_JUMPS);
+    if (basic_block->falls_through)
+        g_array_append_val(basic_block->successors, basic_block_at[basic_block->end]);
 }
 
-/* The last block is empty: running off the function's end returns. */
-static void split_blocks(Flow *flow, const PtxFunction *function)
+/* The last basic block is empty: running off the function's end returns. */
+static void split_basic_blocks(Flow *flow, const PtxFunction *function)
 {
     uint32_t count = function->instructions->len;
     g_autofree bool *is_label = g_new0(bool, count + 1);
-    g_autofree uint32_t *block_at = g_new(uint32_t, count + 1);
+    g_autofree uint32_t *basic_block_at = g_new(uint32_t, count + 1);
     for (guint i = 0; i < function->labels->len; i++)
         is_label[g_array_index(function->labels, PtxLabel, i).position] = true;
     for (uint32_t start = 0, end = 1; end <= count; end++) {
         if (end < count && !is_label[end] && !ends_basic_block(instruction_at(function, end - 1)))
             continue;
-        block_at[start] = add_block(flow, start, end);
+        basic_block_at[start] = add_basic_block(flow, start, end);
         start = end;
     }
-    block_at[count] = add_block(flow, count, count);
-    for (uint32_t i = 0; i < block_at[count]; i++)
-        link_block(function, block_at, flow_basic_block(flow, i));
+    basic_block_at[count] = add_basic_block(flow, count, count);
+    for (uint32_t i = 0; i < basic_block_at[count]; i++)
+        link_basic_block(function, basic_block_at, flow_basic_block(flow, i));
 }
 
-/* The reachable blocks in reverse postorder. */
-static GArray *rank_blocks(const Flow *flow, Node *nodes)
+/* The reachable basic blocks in reverse postorder. */
+static GArray *rank_basic_blocks(const Flow *flow, Node *nodes)
 {
     GArray *ranked = indices_new();
-    g_autofree uint32_t *stack = g_new0(uint32_t, flow->blocks->len);
-    g_autofree uint32_t *next_edge = g_new0(uint32_t, flow->blocks->len);
+    g_autofree uint32_t *stack = g_new0(uint32_t, flow->basic_blocks->len);
+    g_autofree uint32_t *next_edge = g_new0(uint32_t, flow->basic_blocks->len);
     nodes[0].rank = 0;
     for (uint32_t depth = 1; depth > 0;) {
         uint32_t at = stack[depth - 1];
@@ -107,7 +107,7 @@ static GArray *rank_blocks(const Flow *flow, Node *nodes)
     return ranked;
 }
 
-/* Walks back from the jumps to `header`. Inner loops are known by now and count as one block. */
+/* Walks back from the jumps to `header`. Inner loops are known by now and count as one node. */
 static void find_loop(Node *nodes, uint32_t header)
 {
     g_autoptr(GArray) pending = g_array_copy(nodes[header].predecessors);
@@ -131,7 +131,7 @@ static void route_through_latches(Flow *flow, Node *nodes, uint32_t from)
             continue;
         flow_basic_block(flow, from)->loops_to_itself |= header == from;
         if (nodes[header].latch == NONE) {
-            nodes[header].latch = add_block(flow, end, end);
+            nodes[header].latch = add_basic_block(flow, end, end);
             BasicBlock *latch = flow_basic_block(flow, nodes[header].latch);
             latch->is_latch = latch->falls_through = true;
             g_array_append_val(latch->successors, header);
@@ -152,13 +152,13 @@ static void place(Flow *flow, const Node *nodes, uint32_t index)
 Flow flow_of(const PtxFunction *function)
 {
     Flow flow = {g_array_new(FALSE, FALSE, sizeof(BasicBlock)), indices_new()};
-    split_blocks(&flow, function);
-    guint count = flow.blocks->len;
+    split_basic_blocks(&flow, function);
+    guint count = flow.basic_blocks->len;
     g_autofree Node *nodes = g_new(Node, count);
     for (guint i = 0; i < count; i++)
         nodes[i] = (Node){NONE, NONE, NONE, indices_new(), indices_new()};
 
-    g_autoptr(GArray) ranked = rank_blocks(&flow, nodes);
+    g_autoptr(GArray) ranked = rank_basic_blocks(&flow, nodes);
     for (guint i = ranked->len; i-- > 0;) {
         find_loop(nodes, index_at(ranked, i));
         route_through_latches(&flow, nodes, index_at(ranked, i));
@@ -181,8 +181,8 @@ Flow flow_of(const PtxFunction *function)
 
 void flow_clear(Flow *flow)
 {
-    for (guint i = 0; i < flow->blocks->len; i++)
+    for (guint i = 0; i < flow->basic_blocks->len; i++)
         g_array_unref(flow_basic_block(flow, i)->successors);
-    g_array_unref(flow->blocks);
+    g_array_unref(flow->basic_blocks);
     g_array_unref(flow->order);
 }

@@ -7,8 +7,9 @@ enum { TOO_LARGE = 1 << 28, RECURSION_BYTES = 32 * 1024 };
 
 const PtxOperand *call_target(const PtxInstruction *instruction)
 {
-    for (uint32_t i = 0; opcode_is(instruction->opcode, "call") && i < instruction->operand_count;
-         i++)
+    if (!instruction_has(instruction, OP_CALLS))
+        return NULL;
+    for (uint32_t i = 0; i < instruction->operand_count; i++)
         if (instruction->operands[i].kind != PTX_LIST)
             return &instruction->operands[i];
     return NULL;
@@ -84,11 +85,11 @@ static void add_function(Decoder *d, const PtxFunction *ptx, GHashTable *mention
 
     for (uint32_t at = 0; at < ptx->instructions->len; at++) {
         const PtxInstruction *instruction = instruction_at(ptx, at);
-        d->has_fence |= opcode_is(instruction->opcode, "membar fence");
+        d->has_fence |= instruction_has(instruction, OP_FENCES);
         for (uint32_t i = 0; i < instruction->operand_count; i++) {
             const PtxOperand *operand = &instruction->operands[i];
-            d->kernel->reads_clock |= operand->kind == PTX_NAME &&
-                                      opcode_is(operand->name, "%clock %clock64 %globaltimer");
+            d->kernel->reads_clock |=
+                operand->kind == PTX_NAME && special_register_is_clock(operand->name);
             note_operand(mentioned, operand);
         }
     }

@@ -12,13 +12,13 @@ typedef struct {
     ValueFacts value;
     uint32_t width, element_bytes;
     Induction induction;
-    uint32_t version; /* of a base register that is set again within the block */
+    uint32_t version; /* of a base register that is set again within the basic block */
 } Candidate;
 
 typedef struct {
     const Facts *facts;
     Merge *merged;
-    const BasicBlock *unrolled; /* the current block, if ptxas unrolls it */
+    const BasicBlock *unrolled; /* the current basic block, if ptxas unrolls it */
     GArray *run;                /* Candidate: loads with no store between them, or the reverse */
     bool stores;
     uint32_t *versions; /* per register: how often it has been set so far */
@@ -83,15 +83,15 @@ static void end_run(Merger *m)
 static void consider(Merger *m, uint32_t at)
 {
     const PtxInstruction *instruction = instruction_at(m->facts->function, at);
-    if (opcode_is(instruction->opcode, "bar barrier membar fence atom red mbarrier cp stmatrix"))
+    if (instruction_has(instruction, OP_STOPS_MERGING | OP_SYNCHRONISES))
         end_run(m);
-    if (!opcode_is(instruction->opcode, "ld st") || instruction->operand_count < 2)
+    bool stores = instruction_is(instruction, PTX_ST);
+    if ((!stores && !instruction_is(instruction, PTX_LD)) || instruction->operand_count < 2)
         return;
     Opcode opcode;
     opcode_split(instruction->opcode, &opcode);
     PtxSpace space = opcode_take_space(&opcode);
     uint32_t vector = opcode_take_vector(&opcode);
-    bool stores = instruction->opcode[0] == 's';
     if (space != PTX_SPACE_SHARED && space != PTX_SPACE_GENERIC)
         return;
     if (stores != m->stores)
@@ -129,7 +129,7 @@ Merge *merge_shared_accesses(const Facts *facts, const Flow *flow)
                 .merged = g_new0(Merge, function->instructions->len + 1),
                 .run = run,
                 .versions = versions};
-    for (guint i = 0; i < flow->blocks->len; i++) {
+    for (guint i = 0; i < flow->basic_blocks->len; i++) {
         m.unrolled =
             loop_is_unrolled(facts, flow_basic_block(flow, i)) ? flow_basic_block(flow, i) : NULL;
         for (uint32_t at = flow_basic_block(flow, i)->start; at < flow_basic_block(flow, i)->end;

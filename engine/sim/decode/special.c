@@ -18,25 +18,31 @@ static uint64_t cycles(const Warp *warp, uint32_t done)
     return now;
 }
 
+static uint64_t nanoseconds(const Warp *warp, uint32_t done)
+{
+    return cycles(warp, done) * 1000 / (uint32_t)plan_of(warp)->simulator->device.model.boost_mhz;
+}
+
 // clang-format off
 /* Registers with one value for the whole warp. `detail` is the axis of those that have three. */
 #define UNIFORM_REGISTERS(X)                                                                    \
     X(NTID,         "%ntid",              component(plan->launch->block, detail))               \
     X(CTAID,        "%ctaid",             component(warp->block->position, detail))             \
     X(NCTAID,       "%nctaid",            component(plan->launch->grid, detail))                \
-    X(CLUSTER,      "%clusterid",         component(cluster_index(warp->block), detail))     \
-    X(CLUSTERS,     "%nclusterid",        component(cluster_count(plan), detail))            \
-    X(MEMBER,       "%cluster_ctaid",     component(cluster_position(warp->block), detail))  \
-    X(MEMBERS,      "%cluster_nctaid",    component(plan->cluster, detail))                  \
-    X(RANK,         "%cluster_ctarank",   cluster_rank(warp->block))                         \
-    X(RANKS,        "%cluster_nctarank",  plan->cluster_blocks)                              \
+    X(CLUSTER,      "%clusterid",         component(cluster_index(warp->block), detail))        \
+    X(CLUSTERS,     "%nclusterid",        component(cluster_count(plan), detail))               \
+    X(MEMBER,       "%cluster_ctaid",     component(cluster_position(warp->block), detail))     \
+    X(MEMBERS,      "%cluster_nctaid",    component(plan->cluster, detail))                     \
+    X(RANK,         "%cluster_ctarank",   cluster_rank(warp->block))                            \
+    X(RANKS,        "%cluster_nctarank",  plan->cluster_blocks)                                 \
     X(WARPID,       "%warpid",            warp->index)                                          \
     X(NWARPID,      "%nwarpid",           (uint32_t)model->threads_per_sm / WARP_SIZE)          \
     X(SMID,         "%smid",              warp->block->index % (uint32_t)model->sms)            \
     X(NSMID,        "%nsmid",             (uint32_t)model->sms)                                 \
-    X(CLOCK,        "%clock %clock64",    cycles(warp, detail))                                 \
-    X(TIMER,        "%globaltimer %globaltimer_lo",                                             \
-                    cycles(warp, detail) * 1000 / (uint32_t)model->boost_mhz)                   \
+    X(CLOCK,        "%clock",             cycles(warp, detail))                                 \
+    X(CLOCK_64,     "%clock64",           cycles(warp, detail))                                 \
+    X(TIMER,        "%globaltimer",       nanoseconds(warp, detail))                            \
+    X(TIMER_LOW,    "%globaltimer_lo",    nanoseconds(warp, detail))                            \
     X(DYNAMIC,      "%dynamic_smem_size", plan->launch->dynamic_shared_bytes)                   \
     X(TOTAL,        "%total_smem_size",   plan->shared_bytes - plan->kernel->shared_start)      \
     X(SCRATCH,      "%reserved_smem_offset_1", RESERVED_SCRATCH_START)                          \
@@ -51,12 +57,12 @@ static uint64_t cycles(const Warp *warp, uint32_t done)
     X(GT,           "%lanemask_gt",       ~(bit | (bit - 1)))                                   \
     X(GE,           "%lanemask_ge",       ~(bit - 1))
 
-#define AS_ENUM(id, names, value) SPECIAL_##id,
-#define AS_NAMES(id, names, value) names,
-#define AS_CASE(id, names, value) case SPECIAL_##id: return value;
+#define AS_ENUM(id, name, value) SPECIAL_##id,
+#define AS_NAMES(id, name, value) name,
+#define AS_CASE(id, name, value) case SPECIAL_##id: return value;
 // clang-format on
 
-enum { UNIFORM_REGISTERS(AS_ENUM) LANE_REGISTERS(AS_ENUM) SPECIAL_TID };
+enum { UNIFORM_REGISTERS(AS_ENUM) LANE_REGISTERS(AS_ENUM) SPECIAL_TID, SPECIAL_UNKNOWN };
 enum { DETAIL_SHIFT = 8 };
 
 static uint64_t uniform_value(const Warp *warp, uint32_t id, uint32_t detail)
@@ -93,17 +99,30 @@ static void read_special(Warp *warp, const Instruction *in, G_GNUC_UNUSED uint32
             to->lane[lane] = lane_value(id, lane);
 }
 
-Operand bind_special_register(Decoder *d, const char *name)
+/* SPECIAL_UNKNOWN if there is none. An axis may follow the name. */
+static uint32_t special_register_named(const char *name)
 {
     static const char *const names[] = {UNIFORM_REGISTERS(AS_NAMES)
                                             LANE_REGISTERS(AS_NAMES) "%tid"};
     uint32_t id = 0;
-    while (id < G_N_ELEMENTS(names) && !opcode_is(name, names[id]))
+    while (id < SPECIAL_UNKNOWN && !opcode_parts_equal(name, names[id]))
         id++;
-    d->failed |= id == G_N_ELEMENTS(names);
+    return id;
+}
+
+bool special_register_is_clock(const char *name)
+{
+    uint32_t id = special_register_named(name);
+    return id >= SPECIAL_CLOCK && id <= SPECIAL_TIMER_LOW;
+}
+
+Operand bind_special_register(Decoder *d, const char *name)
+{
+    uint32_t id = special_register_named(name);
+    d->failed |= id == SPECIAL_UNKNOWN;
     d->kernel->uses_reserved_shared |= id == SPECIAL_SCRATCH;
     uint32_t detail = g_str_has_suffix(name, ".y") ? 1 : g_str_has_suffix(name, ".z") ? 2 : 0;
-    if (id == SPECIAL_CLOCK || id == SPECIAL_TIMER)
+    if (special_register_is_clock(name))
         detail = d->at - flow_basic_block(&d->flow, d->basic_block)->start;
     Operand value = scratch_operand(d, 64);
     emit(d, (Instruction){

@@ -2,46 +2,43 @@
 
 #include "engine/sim/decode/decoder.h"
 
-enum { AWAITS_EARLIER = 1, LEAVES_IN_FLIGHT = 2, ROUNDS_SHIFT = 2 };
-
-static bool touches_global(const PtxInstruction *instruction, const char *mnemonics)
+static bool loads_global(const PtxInstruction *instruction)
 {
-    return opcode_is(instruction->opcode, mnemonics) && !strstr(instruction->opcode, ".shared") &&
-           !strstr(instruction->opcode, ".param") && !strstr(instruction->opcode, ".local") &&
-           !strstr(instruction->opcode, ".const");
+    return instruction_has(instruction, OP_LOADS) && !instruction_has(instruction, OP_NOT_GLOBAL);
 }
 
-static bool fetches(const PtxInstruction *instruction)
+static bool stores_global(const PtxInstruction *instruction)
 {
-    return touches_global(instruction, "ld ldu") ||
-           (g_str_has_prefix(instruction->opcode, "wmma.load") &&
-            touches_global(instruction, "wmma"));
+    return instruction_has(instruction, OP_STORES) && !instruction_has(instruction, OP_NOT_GLOBAL);
 }
+
+/* ---- Before decoding: which registers hold loaded values ---- */
 
 typedef struct {
-    Stalls *stalls;
-    uint32_t block, round;
-    bool from_load, from_earlier;
-} Sources;
+    RegisterRound *registers;
+    bool is_loaded; /* what the instruction gives */
+} LoadSpread;
 
+/* An instruction's sources are visited before its results. */
 static void spread_load(void *context, uint32_t index, bool is_set)
 {
-    Sources *sources = context;
-    RegisterRound *known = &sources->stalls->registers[index];
-    *(is_set ? &known->holds_load : &sources->from_load) |=
-        is_set ? sources->from_load : known->holds_load;
+    LoadSpread *spread = context;
+    if (is_set)
+        spread->registers[index].holds_load |= spread->is_loaded;
+    else
+        spread->is_loaded |= spread->registers[index].holds_load;
 }
 
 Stalls stalls_of(const PtxFunction *function)
 {
-    Stalls stalls = {.registers = g_new0(RegisterRound, function->register_bits->len + 1)};
+    RegisterRound *registers = g_new0(RegisterRound, function->register_bits->len + 1);
     for (uint32_t at = 0; at < function->instructions->len; at++) {
         const PtxInstruction *instruction = instruction_at(function, at);
-        if (fetches(instruction) || opcode_is(instruction->opcode, "mov"))
-            instruction_visit_registers(instruction, spread_load,
-                                        &(Sources){&stalls, .from_load = fetches(instruction)});
+        LoadSpread spread = {registers, .is_loaded = loads_global(instruction)};
+        if (spread.is_loaded || instruction_is(instruction, PTX_MOV))
+            instruction_visit_registers(instruction, spread_load, &spread);
     }
-    return stalls;
+    return (Stalls){.registers = registers};
 }
 
 void stalls_clear(Stalls *stalls)
@@ -49,61 +46,94 @@ void stalls_clear(Stalls *stalls)
     g_free(stalls->registers);
 }
 
-static void read_round(void *context, uint32_t index, bool is_set)
+/* ---- While decoding: the rounds of one basic block ---- */
+
+/* The loads that an instruction's sources come from, and then those that its results do. */
+typedef struct {
+    RegisterRound *registers;
+    uint32_t here; /* the current basic block, as `set_in` numbers it */
+    uint32_t round;
+    bool from_earlier;
+} Dependence;
+
+static void depend_on_source(void *context, uint32_t index, bool is_set)
 {
-    Sources *sources = context;
-    const RegisterRound *known = &sources->stalls->registers[index];
+    Dependence *dependence = context;
+    const RegisterRound *source = &dependence->registers[index];
     if (is_set)
         return;
-    if (known->block == sources->block)
-        sources->round = MAX(sources->round, known->round);
+    if (source->set_in == dependence->here)
+        dependence->round = MAX(dependence->round, source->round);
     else
-        sources->from_earlier |= known->holds_load;
+        dependence->from_earlier |= source->holds_load;
 }
 
-static void write_round(void *context, uint32_t index, bool is_set)
+static void pass_to_result(void *context, uint32_t index, bool is_set)
 {
-    const Sources *sources = context;
+    const Dependence *dependence = context;
     if (is_set) {
-        sources->stalls->registers[index].block = sources->block;
-        sources->stalls->registers[index].round = sources->round;
+        dependence->registers[index].set_in = dependence->here;
+        dependence->registers[index].round = dependence->round;
     }
+}
+
+/* Waiting for any round of this basic block covers the loads of earlier ones too. */
+static void await_sources(Stalls *stalls, const Dependence *sources, uint32_t line)
+{
+    bool needs_later_round = sources->round > stalls->awaited;
+    bool needs_earlier_loads = sources->from_earlier && stalls->awaited == 0;
+    if (!needs_later_round && !needs_earlier_loads)
+        return;
+    stalls->awaited = MAX(stalls->awaited, sources->round);
+    stalls->awaits_earlier |= sources->from_earlier;
+    stalls->line = line;
+}
+
+static uint32_t round_of_load(const Stalls *stalls, const PtxInstruction *load,
+                              uint32_t address_round)
+{
+    bool may_pass_stores = instruction_has(load, OP_READ_ONLY);
+    return 1 + MAX(address_round, may_pass_stores ? 0 : stalls->store_round);
 }
 
 bool stalls_follow(Decoder *d)
 {
     Stalls *stalls = &d->stalls;
-    Sources sources = {stalls, .block = d->basic_block + 1};
-    instruction_visit_registers(d->ptx, read_round, &sources);
-    bool uses_sources = !opcode_is(d->ptx->opcode, "mov");
-    if (uses_sources &&
-        (sources.round > stalls->awaited || (sources.from_earlier && !stalls->awaited))) {
-        stalls->awaited = MAX(stalls->awaited, sources.round);
-        stalls->awaits_earlier |= sources.from_earlier;
-        stalls->line = d->line;
-    }
-    if (opcode_is(d->ptx->opcode, "bar barrier membar fence"))
-        stalls->store_round = stalls->awaited;
-    else if (touches_global(d->ptx, "st atom red"))
-        stalls->store_round = MAX(stalls->store_round, sources.round);
+    Dependence dependence = {stalls->registers, .here = d->basic_block + 1};
+    instruction_visit_registers(d->ptx, depend_on_source, &dependence);
+    /* A copy only renames a value, and so waits for nothing. */
+    if (d->op.mnemonic != PTX_MOV)
+        await_sources(stalls, &dependence, d->line);
 
-    uint32_t issued = stalls->issued;
-    if (fetches(d->ptx)) {
-        /* .nc is the compiler's promise that no store changes what is loaded. */
-        sources.round =
-            1 + MAX(sources.round, strstr(d->ptx->opcode, ".nc") ? 0 : stalls->store_round);
-        stalls->issued = MAX(issued, sources.round);
+    bool starts_round = false;
+    if (instruction_has(d->ptx, OP_SYNCHRONISES)) {
+        stalls->store_round = stalls->awaited;
+    } else if (stores_global(d->ptx)) {
+        stalls->store_round = MAX(stalls->store_round, dependence.round);
+    } else if (loads_global(d->ptx)) {
+        dependence.round = round_of_load(stalls, d->ptx, dependence.round);
+        starts_round = dependence.round > stalls->issued;
+        stalls->issued = MAX(stalls->issued, dependence.round);
     }
-    instruction_visit_registers(d->ptx, write_round, &sources);
-    return stalls->issued > issued;
+    instruction_visit_registers(d->ptx, pass_to_result, &dependence);
+    return starts_round;
 }
+
+/* ---- While running ---- */
+
+/* The `mode` of the counting step: two flags, and above them the rounds that are waited for. */
+enum { AWAITS_EARLIER = 1, LEAVES_IN_FLIGHT = 2, ROUNDS_SHIFT = 2 };
 
 static void count_stalls(Warp *warp, const Instruction *in, G_GNUC_UNUSED uint32_t mask)
 {
-    uint32_t rounds = in->mode >> ROUNDS_SHIFT;
-    uint32_t waits = rounds ? rounds : (in->mode & AWAITS_EARLIER) && warp->loads_in_flight;
+    uint32_t waits = in->mode >> ROUNDS_SHIFT;
+    if (waits == 0 && (in->mode & AWAITS_EARLIER) && warp->loads_in_flight)
+        waits = 1;
     warp->runner->basic_blocks[in->jump.basic_block].load_waits += waits;
-    warp->loads_in_flight = (in->mode & LEAVES_IN_FLIGHT) || (warp->loads_in_flight && !waits);
+    if (waits > 0)
+        warp->loads_in_flight = false;
+    if (in->mode & LEAVES_IN_FLIGHT)
+        warp->loads_in_flight = true;
 }
 
 void stalls_end_basic_block(Decoder *d)

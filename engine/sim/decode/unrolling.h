@@ -4,7 +4,7 @@
 
 #include "engine/sim/decode/facts.h"
 
-bool loop_is_unrolled(const Facts *facts, const BasicBlock *block);
+bool loop_is_unrolled(const Facts *facts, const BasicBlock *basic_block);
 
 /* How an address moves in such a loop. */
 typedef struct {
@@ -12,4 +12,5 @@ typedef struct {
     int known_bits; /* the low bits that are known on the first pass */
 } Induction;
 
-Induction loop_induction(const Facts *facts, const BasicBlock *block, const PtxOperand *address);
+Induction loop_induction(const Facts *facts, const BasicBlock *basic_block,
+                         const PtxOperand *address);

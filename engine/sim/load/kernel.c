@@ -7,6 +7,9 @@
 #include "engine/sim/ops/ops.h"
 #include "engine/sim/tensor/sums.h"
 
+#define AS_ROW(id, spelling, decode, properties) [PTX_##id] = (decode),
+static DecodeFunction *const decode_functions[MNEMONIC_COUNT] = {INSTRUCTIONS(AS_ROW)};
+
 static void run_unsupported(Warp *warp, const Instruction *in, uint32_t mask)
 {
     mistake_halt(
@@ -80,7 +83,7 @@ static void decode_instruction(Decoder *d)
     d->starts_round = stalls_follow(d);
     guard_product_registers(d);
     guint start = d->kernel->code->len;
-    DecodeFunction *decode = decode_function_for(d->op.mnemonic);
+    DecodeFunction *decode = decode_functions[d->op.mnemonic];
     if (decode)
         decode(d);
     bool too_new = d->capability > d->module->simulator->device.model.capability;
@@ -126,13 +129,13 @@ static void decode_batch(Decoder *d, const uint32_t *members, uint32_t count)
         g_array_remove_index(code, header);
 }
 
-static void decode_next(Decoder *d, const BasicBlock *block)
+static void decode_next(Decoder *d, const BasicBlock *basic_block)
 {
     uint32_t members[MAX_BATCH];
     uint32_t count =
         d->decoded[d->at] || d->kernel->reads_clock
             ? 0
-            : batch_collect(&d->facts, d->merged, d->decoded, d->at, block->end, members);
+            : batch_collect(&d->facts, d->merged, d->decoded, d->at, basic_block->end, members);
     if (count > 0)
         decode_batch(d, members, count);
     else if (!d->decoded[d->at])
@@ -142,27 +145,29 @@ static void decode_next(Decoder *d, const BasicBlock *block)
 
 /* Lanes that jump to a kernel's bare `ret` exit at once, as under the hardware's predicated exit,
  * and so keep nobody waiting. */
-static bool only_exits(const Decoder *d, const BasicBlock *block)
+static bool only_exits(const Decoder *d, const BasicBlock *basic_block)
 {
-    return d->function->ptx->is_kernel && d->basic_block != 0 && block->end == block->start + 1 &&
-           !block->falls_through &&
-           opcode_is(instruction_at(d->function->ptx, block->start)->opcode, "ret exit");
+    return d->function->ptx->is_kernel && d->basic_block != 0 &&
+           basic_block->end == basic_block->start + 1 && !basic_block->falls_through &&
+           instruction_has(instruction_at(d->function->ptx, basic_block->start), OP_RETURNS);
 }
 
 static void decode_basic_block(Decoder *d)
 {
-    const BasicBlock *block = flow_basic_block(&d->flow, d->basic_block);
+    const BasicBlock *basic_block = flow_basic_block(&d->flow, d->basic_block);
     GArray *code = d->kernel->code;
     guint start = code->len;
-    *kernel_basic_block(d->kernel, d->first_basic_block + d->basic_block) = (DecodedBasicBlock){
-        .pc = only_exits(d, block) ? EXIT_PC : start,
-        .function = d->function->ptx,
-        .ptx = block->end > block->start ? instruction_at(d->function->ptx, block->start) : NULL,
-        .size = block->end - block->start};
-    if (only_exits(d, block))
+    *kernel_basic_block(d->kernel, d->first_basic_block + d->basic_block) =
+        (DecodedBasicBlock){.pc = only_exits(d, basic_block) ? EXIT_PC : start,
+                            .function = d->function->ptx,
+                            .ptx = basic_block->end > basic_block->start
+                                       ? instruction_at(d->function->ptx, basic_block->start)
+                                       : NULL,
+                            .size = basic_block->end - basic_block->start};
+    if (only_exits(d, basic_block))
         return;
-    for (d->at = block->start; d->at < block->end; d->at++)
-        decode_next(d, block);
+    for (d->at = basic_block->start; d->at < basic_block->end; d->at++)
+        decode_next(d, basic_block);
     if (code->len == start || !g_array_index(code, Instruction, code->len - 1).ends_basic_block)
         emit_fall_through(d);
 }
@@ -182,7 +187,7 @@ static void decode_function(Decoder *d, Function *function)
     for (size_t i = 0; i < G_N_ELEMENTS(d->free_homes); i++)
         d->free_homes[i] = g_array_new(FALSE, FALSE, sizeof(Operand));
     d->first_basic_block = kernel->basic_blocks->len;
-    g_array_set_size(kernel->basic_blocks, d->first_basic_block + d->flow.blocks->len);
+    g_array_set_size(kernel->basic_blocks, d->first_basic_block + d->flow.basic_blocks->len);
 
     function->entry = kernel->code->len;
     function->first_plane = kernel->plane_count;

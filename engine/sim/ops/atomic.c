@@ -96,7 +96,7 @@ static Operand *bind_words(Decoder *d, uint32_t element, uint32_t returns, bool 
 
 void decode_atomic(Decoder *d)
 {
-    uint32_t returns = opcode_is(d->op.mnemonic, "atom");
+    uint32_t returns = d->op.mnemonic == PTX_ATOM;
     int bits = d->type->bits, operation = take_reduction(d);
     bool is_float = d->type->kind == KIND_FLOAT;
     PtxSpace space = opcode_take_space(&d->op);

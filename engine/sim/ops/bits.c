@@ -20,19 +20,20 @@ void emit_predicate_logic(Decoder *d, Logic logic, Operand to, Operand a, Operan
 
 void decode_logic(Decoder *d)
 {
-    const char *name = d->op.mnemonic;
+    Mnemonic mnemonic = d->op.mnemonic;
     if (d->type->kind != KIND_PREDICATE) {
-        bool keeps_sign = d->type->kind == KIND_SIGNED && opcode_is(name, "shr");
-        decode_as_form(d, find_form(d, "%s.%c%d", name, keeps_sign ? 's' : 'u', d->type->bits));
+        bool keeps_sign = d->type->kind == KIND_SIGNED && mnemonic == PTX_SHR;
+        decode_as_form(d, find_form(d, "%s.%c%d", mnemonic_spelling(mnemonic),
+                                    keeps_sign ? 's' : 'u', d->type->bits));
         return;
     }
-    d->failed |= opcode_is(name, "shl shr");
+    d->failed |= mnemonic == PTX_SHL || mnemonic == PTX_SHR;
     emit_predicate_logic(d,
-                         opcode_is(name, "and")  ? LOGIC_AND
-                         : opcode_is(name, "or") ? LOGIC_OR
-                                                 : LOGIC_XOR,
+                         mnemonic == PTX_AND  ? LOGIC_AND
+                         : mnemonic == PTX_OR ? LOGIC_OR
+                                              : LOGIC_XOR,
                          result_operand(d, 1), source_at(d, 1, 1),
-                         opcode_is(name, "not") ? PREDICATE_TRUE : source_at(d, 2, 1));
+                         mnemonic == PTX_NOT ? PREDICATE_TRUE : source_at(d, 2, 1));
 }
 
 static uint64_t low_ones(uint64_t count)
@@ -155,25 +156,26 @@ static uint64_t extend_field(const Instruction *in, const uint64_t *x)
 void decode_bit_field(Decoder *d)
 {
     static const struct {
-        const char *mnemonic, *shape;
+        Mnemonic mnemonic;
+        const char *shape;
         ScalarFunction *function;
     } table[] = {
-        {"popc", "wt", count_ones},       {"clz", "wt", count_leading_zeros},
-        {"brev", "tt", reverse},          {"bfind", "wt", find_top_bit},
-        {"bfe", "ttww", extract_field},   {"bfi", "tttww", insert_field},
-        {"prmt", "wwww", permute},        {"shf", "wwww", funnel_shift},
-        {"lop3", "wwwww", look_up_logic}, {"cnot", "tt", is_zero},
-        {"fns", "wwww", find_nth_set},    {"bmsk", "www", make_mask},
-        {"szext", "www", extend_field},
+        {PTX_POPC, "wt", count_ones},       {PTX_CLZ, "wt", count_leading_zeros},
+        {PTX_BREV, "tt", reverse},          {PTX_BFIND, "wt", find_top_bit},
+        {PTX_BFE, "ttww", extract_field},   {PTX_BFI, "tttww", insert_field},
+        {PTX_PRMT, "wwww", permute},        {PTX_SHF, "wwww", funnel_shift},
+        {PTX_LOP3, "wwwww", look_up_logic}, {PTX_CNOT, "tt", is_zero},
+        {PTX_FNS, "wwww", find_nth_set},    {PTX_BMSK, "www", make_mask},
+        {PTX_SZEXT, "www", extend_field},
     };
     uint32_t mode = 0;
-    if (opcode_is(d->op.mnemonic, "prmt"))
+    if (d->op.mnemonic == PTX_PRMT)
         mode = (uint32_t)(1 + opcode_choose(&d->op, "f4e b4e rc8 ecl ecr rc16"));
     else
         mode = (opcode_choose(&d->op, "wrap clamp") == 1 ? CLAMPS : 0) |
                (opcode_choose(&d->op, "r l") == 1 ? LEFT : 0) |
                (opcode_take(&d->op, "shiftamt") ? AS_SHIFT : 0);
     for (size_t i = 0; i < G_N_ELEMENTS(table); i++)
-        if (opcode_is(d->op.mnemonic, table[i].mnemonic))
+        if (d->op.mnemonic == table[i].mnemonic)
             decode_as_scalar(d, table[i].function, mode, table[i].shape);
 }

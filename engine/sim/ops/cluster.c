@@ -34,7 +34,7 @@ static void run_rank(Warp *warp, const Instruction *in, uint32_t mask)
 
 void decode_cluster_address(Decoder *d)
 {
-    bool maps = opcode_is(d->op.mnemonic, "mapa");
+    bool maps = d->op.mnemonic == PTX_MAPA;
     int bits = maps ? d->type->bits : 32;
     opcode_take_space(&d->op);
     d->capability = HOPPER;

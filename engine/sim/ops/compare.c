@@ -88,7 +88,7 @@ static void decode_set(Decoder *d, const Comparison *c, Logic logic, Operand oth
 
 void decode_compare(Decoder *d)
 {
-    bool sets_predicate = opcode_is(d->op.mnemonic, "setp");
+    bool sets_predicate = d->op.mnemonic == PTX_SETP;
     const Type *type = !sets_predicate && d->op.types[1] ? d->op.types[1] : d->type;
     Comparison c = {type, take_relation(d), opcode_take(&d->op, "ftz"), source_at(d, 1, type->bits),
                     source_at(d, 2, type->bits)};
@@ -116,7 +116,7 @@ void decode_select(Decoder *d)
 {
     int bits = d->type->bits;
     const Form *select = find_form(d, "selp.u%d", bits);
-    if (opcode_is(d->op.mnemonic, "selp") || !select || !d->op.types[1]) {
+    if (d->op.mnemonic == PTX_SELP || !select || !d->op.types[1]) {
         decode_as_form(d, select);
         return;
     }

@@ -79,13 +79,13 @@ static void run_exit(Warp *warp, const Instruction *in, uint32_t mask)
 
 void emit_basic_block_end(Decoder *d, Instruction in)
 {
-    const BasicBlock *block = flow_basic_block(&d->flow, d->basic_block);
-    const GArray *successors = block->successors;
+    const BasicBlock *basic_block = flow_basic_block(&d->flow, d->basic_block);
+    const GArray *successors = basic_block->successors;
     stalls_end_basic_block(d);
     in.ends_basic_block = true;
     in.operands[0] = d->guard;
     in.jump = (JumpDetail){.basic_block = d->first_basic_block + d->basic_block,
-                           .size = block->end - block->start};
+                           .size = basic_block->end - basic_block->start};
     if (successors->len > 0) {
         in.jump.target = d->first_basic_block + g_array_index(successors, uint32_t, 0);
         in.jump.next =
@@ -103,11 +103,11 @@ static Handler *returner(const Decoder *d)
 /* Also what follows a jump that could not be decoded, for the lanes that its guard spares. */
 void emit_fall_through(Decoder *d)
 {
-    const BasicBlock *block = flow_basic_block(&d->flow, d->basic_block);
+    const BasicBlock *basic_block = flow_basic_block(&d->flow, d->basic_block);
     d->guard = PREDICATE_TRUE;
-    emit_basic_block_end(d, (Instruction){.run = block->is_latch        ? run_latch
-                                                 : block->falls_through ? run_jump
-                                                                        : returner(d),
+    emit_basic_block_end(d, (Instruction){.run = basic_block->is_latch        ? run_latch
+                                                 : basic_block->falls_through ? run_jump
+                                                                              : returner(d),
                                           .extra = d->function});
     Instruction *jump = &g_array_index(d->kernel->code, Instruction, d->kernel->code->len - 1);
     jump->jump.target = jump->jump.next;
@@ -115,17 +115,18 @@ void emit_fall_through(Decoder *d)
 
 void decode_branch(Decoder *d)
 {
-    const BasicBlock *block = flow_basic_block(&d->flow, d->basic_block);
-    uint32_t count = block->successors->len - block->falls_through;
+    const BasicBlock *basic_block = flow_basic_block(&d->flow, d->basic_block);
+    uint32_t count = basic_block->successors->len - basic_block->falls_through;
     opcode_take(&d->op, "uni");
     d->failed |= count == 0;
     if (!opcode_take(&d->op, "idx")) {
-        emit_basic_block_end(d, (Instruction){.run = block->falls_through ? run_branch : run_jump});
+        emit_basic_block_end(
+            d, (Instruction){.run = basic_block->falls_through ? run_branch : run_jump});
         return;
     }
     uint32_t *targets = decoder_allocate(d, count * sizeof *targets);
     for (uint32_t i = 0; i < count; i++)
-        targets[i] = d->first_basic_block + g_array_index(block->successors, uint32_t, i);
+        targets[i] = d->first_basic_block + g_array_index(basic_block->successors, uint32_t, i);
     emit_basic_block_end(d, (Instruction){.run = run_switch,
                                           .mode = count,
                                           .extra = targets,
@@ -135,9 +136,9 @@ void decode_branch(Decoder *d)
 void decode_exit(Decoder *d)
 {
     opcode_take(&d->op, "uni");
-    emit_basic_block_end(
-        d, (Instruction){.run = opcode_is(d->op.mnemonic, "exit") ? run_exit : returner(d),
-                         .extra = d->function});
+    emit_basic_block_end(d,
+                         (Instruction){.run = d->op.mnemonic == PTX_EXIT ? run_exit : returner(d),
+                                       .extra = d->function});
 }
 
 static void run_trap(Warp *warp, const Instruction *in, uint32_t mask)

@@ -203,13 +203,12 @@ void decode_shuffle(Decoder *d)
 void decode_collective(Decoder *d)
 {
     Instruction in = {.run = run_collective, .mode = ELECT};
-    if (opcode_is(d->op.mnemonic, "vote")) {
+    if (d->op.mnemonic == PTX_VOTE) {
         in.mode = choose(d, VOTE_ALL, "all any uni ballot");
         in.operands[2] = source_at(d, 1, 1);
-    } else if (opcode_is(d->op.mnemonic, "match redux")) {
-        in.mode = opcode_is(d->op.mnemonic, "match")
-                      ? choose(d, MATCH_ANY, "any all")
-                      : choose(d, REDUCE_ADD, "add min max and or xor");
+    } else if (d->op.mnemonic == PTX_MATCH || d->op.mnemonic == PTX_REDUX) {
+        in.mode = d->op.mnemonic == PTX_MATCH ? choose(d, MATCH_ANY, "any all")
+                                              : choose(d, REDUCE_ADD, "add min max and or xor");
         in.operands[1] = source_at(d, 1, MAX(d->type->bits, 32));
     }
     emit_exchange(d, in);

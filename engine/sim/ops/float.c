@@ -8,36 +8,36 @@
 #include <math.h>
 
 // clang-format off
-/*    id        mnemonic    sources FLOPs  result */
-#define OPERATIONS(X)                                                                         \
-    X(ADD,      "add",      2,      1,     exact ? a + b : number_sum(a, b, mode))            \
-    X(SUB,      "sub",      2,      1,     exact ? a - b : number_sum(a, -b, mode))           \
-    X(MUL,      "mul",      2,      1,     a * b)                                             \
-    X(FMA,      "fma mad",  3,      2,     exact ? fma(a, b, c) : number_sum(a * b, c, mode)) \
-    X(MIN,      "min",      2,      0,     smaller(a, b, mode))                               \
-    X(MAX,      "max",      2,      0,     -smaller(-a, -b, mode))                            \
-    X(ABS,      "abs",      1,      0,     fabs(a))                                           \
-    X(NEG,      "neg",      1,      0,     -a)                                                \
-    /* From here on they use the special function unit. */                                    \
-    X(DIV,      "div",      2,      0,     a / b)                                             \
-    X(RCP,      "rcp",      1,      0,     1 / a)                                             \
-    X(SQRT,     "sqrt",     1,      0,     sqrt(a))                                           \
-    X(RSQRT,    "rsqrt",    1,      0,     1 / sqrt(a))                                       \
-    X(SIN,      "sin",      1,      0,     sin(a))                                            \
-    X(COS,      "cos",      1,      0,     cos(a))                                            \
-    X(LG2,      "lg2",      1,      0,     log2(a))                                           \
-    X(EX2,      "ex2",      1,      0,     exp2(a))                                           \
-    X(TANH,     "tanh",     1,      0,     tanh(a))
+/*    mnemonic  sources FLOPs  result */
+#define OPERATIONS(X)                                                                 \
+    X(ADD,      2,      1,     exact ? a + b : number_sum(a, b, mode))                \
+    X(SUB,      2,      1,     exact ? a - b : number_sum(a, -b, mode))               \
+    X(MUL,      2,      1,     a * b)                                                 \
+    X(FMA,      3,      2,     exact ? fma(a, b, c) : number_sum(a * b, c, mode))     \
+    X(MIN,      2,      0,     smaller(a, b, mode))                                   \
+    X(MAX,      2,      0,     -smaller(-a, -b, mode))                                \
+    X(ABS,      1,      0,     fabs(a))                                               \
+    X(NEG,      1,      0,     -a)                                                    \
+    /* From here on they use the special function unit. */                            \
+    X(DIV,      2,      0,     a / b)                                                 \
+    X(RCP,      1,      0,     1 / a)                                                 \
+    X(SQRT,     1,      0,     sqrt(a))                                               \
+    X(RSQRT,    1,      0,     1 / sqrt(a))                                           \
+    X(SIN,      1,      0,     sin(a))                                                \
+    X(COS,      1,      0,     cos(a))                                                \
+    X(LG2,      1,      0,     log2(a))                                               \
+    X(EX2,      1,      0,     exp2(a))                                               \
+    X(TANH,     1,      0,     tanh(a))
 
-#define AS_ENUM(id, mnemonic, sources, flops, result) OPERATION_##id,
-#define AS_CASE(id, mnemonic, sources, flops, result) case OPERATION_##id: return result;
-#define AS_ROW(id, mnemonic, sources, flops, result) {mnemonic, sources, flops},
+#define AS_ENUM(id, sources, flops, result) OPERATION_##id,
+#define AS_CASE(id, sources, flops, result) case OPERATION_##id: return result;
+#define AS_ROW(id, sources, flops, result) {PTX_##id, sources, flops},
 // clang-format on
 
 typedef enum { OPERATIONS(AS_ENUM) OPERATION_COUNT } Operation;
 
 static const struct {
-    const char *mnemonics;
+    Mnemonic mnemonic;
     uint32_t sources, flops;
 } operations[] = {OPERATIONS(AS_ROW)};
 
@@ -113,11 +113,18 @@ static void count_operation(Decoder *d, Operation operation)
                       operations[operation].flops * (uint32_t)type->parts);
 }
 
-static bool is_operation(const PtxInstruction *instruction, const char *mnemonics, const Type *type)
+static bool is_fusible(const PtxInstruction *instruction, const Type *type)
 {
-    return opcode_is(instruction->opcode, mnemonics) &&
-           g_str_has_suffix(instruction->opcode, type->name) &&
-           !strstr(instruction->opcode, ".r") && instruction->guard < 0;
+    Opcode opcode;
+    opcode_split(instruction->opcode, &opcode);
+    return opcode.types[0] == type && !instruction_has(instruction, OP_ROUNDS) &&
+           instruction->guard < 0;
+}
+
+static bool is_fusible_sum(const PtxInstruction *instruction, const Type *type)
+{
+    return (instruction_is(instruction, PTX_ADD) || instruction_is(instruction, PTX_SUB)) &&
+           is_fusible(instruction, type);
 }
 
 /* Without a rounding mode, ptxas fuses a product into the one sum that uses it. The factors are
@@ -128,8 +135,8 @@ static void keep_factors(Decoder *d, const Operand *sources)
     const RegisterFacts *facts =
         result->kind == PTX_REGISTER ? &d->facts.registers[result->index] : NULL;
     if (!facts || !facts->temporary || facts->uses != 1 || facts->definitions != 1 ||
-        strstr(d->ptx->opcode, ".sat") ||
-        !is_operation(instruction_at(d->function->ptx, facts->last), "add sub", d->type))
+        instruction_has(d->ptx, OP_SATURATES) ||
+        !is_fusible_sum(instruction_at(d->function->ptx, facts->last), d->type))
         return;
     d->factors[result->index] = plane_operand(d->kernel->plane_count);
     for (int i = 0; i < 2; i++, d->kernel->plane_count += 2)
@@ -140,7 +147,7 @@ static void keep_factors(Decoder *d, const Operand *sources)
 static void emit_operation(Decoder *d, Operation operation, uint32_t mode, Operand to,
                            const Operand *sources)
 {
-    const char *name = operation == OPERATION_FMA ? "fma" : operations[operation].mnemonics;
+    const char *name = mnemonic_spelling(operations[operation].mnemonic);
     const Form *form = mode & ~(uint32_t)FLOAT_FLUSH
                            ? NULL
                            : find_form(d, "%s%s.%s", name, mode ? ".ftz" : "", d->type->name);
@@ -178,9 +185,9 @@ static bool fuse(Decoder *d, bool subtracts, Operand *sources)
 
 void decode_float(Decoder *d)
 {
+    Mnemonic mnemonic = d->op.mnemonic == PTX_MAD ? PTX_FMA : d->op.mnemonic;
     Operation operation = 0;
-    while (operation < OPERATION_COUNT &&
-           !opcode_is(d->op.mnemonic, operations[operation].mnemonics))
+    while (operation < OPERATION_COUNT && operations[operation].mnemonic != mnemonic)
         operation++;
     d->failed |= d->type->kind != KIND_FLOAT || d->op.type_count != 1;
     if (operation == OPERATION_COUNT) {
@@ -195,10 +202,9 @@ void decode_float(Decoder *d)
     Operand sources[3] = {0};
     for (uint32_t i = 0; i < operations[operation].sources; i++)
         sources[i] = source_at(d, i + 1, d->type->bits);
-    if (is_operation(d->ptx, "mul", d->type))
+    if (operation == OPERATION_MUL && is_fusible(d->ptx, d->type))
         keep_factors(d, sources);
-    else if (is_operation(d->ptx, "add sub", d->type) &&
-             fuse(d, operation == OPERATION_SUB, sources))
+    else if (is_fusible_sum(d->ptx, d->type) && fuse(d, operation == OPERATION_SUB, sources))
         operation = OPERATION_FMA;
     emit_operation(d, operation, mode, result_operand(d, d->type->bits), sources);
 }

@@ -112,7 +112,9 @@ static void run_with_carry(Warp *warp, const Instruction *in, uint32_t mask)
 static void decode_carry_chain(Decoder *d, uint32_t mode)
 {
     int bits = d->type->bits;
-    mode |= d->op.mnemonic[0] == 's' ? SUBTRACT : d->op.mnemonic[0] == 'm' ? MULTIPLY : 0;
+    Mnemonic mnemonic = d->op.mnemonic;
+    mode |= mnemonic == PTX_SUB || mnemonic == PTX_SUBC ? SUBTRACT : 0;
+    mode |= mnemonic == PTX_MAD || mnemonic == PTX_MADC ? MULTIPLY : 0;
     mode |= opcode_choose(&d->op, "lo hi") == 1 ? HIGH : 0;
     d->failed |= bits != 32 && bits != 64;
     emit(d, (Instruction){.run = run_with_carry,
@@ -131,18 +133,20 @@ void decode_with_carry(Decoder *d)
 static void decode_product(Decoder *d, uint32_t mode)
 {
     static const char *const parts[] = {"", "lo", "hi", "wide"};
-    const char *name = d->op.mnemonic, *part = parts[1 + opcode_choose(&d->op, "lo hi wide")];
+    const char *name = mnemonic_spelling(d->op.mnemonic);
+    const char *part = parts[1 + opcode_choose(&d->op, "lo hi wide")];
     const Form *form = part[0] == 'l' ? find_form(d, "%s.lo.u%d", name, d->type->bits)
                                       : find_form(d, "%s.%s.%s", name, part, d->type->name);
     if (part[0] == 'h' && !form)
-        decode_as_scalar(d, multiply_add, mode | HIGH, opcode_is(name, "mad") ? "tttt" : "ttt");
+        decode_as_scalar(d, multiply_add, mode | HIGH, d->op.mnemonic == PTX_MAD ? "tttt" : "ttt");
     else
         decode_as_form(d, form);
 }
 
 void decode_arithmetic(Decoder *d)
 {
-    const char *name = d->op.mnemonic;
+    Mnemonic mnemonic = d->op.mnemonic;
+    const char *name = mnemonic_spelling(mnemonic);
     if (d->type->kind == KIND_FLOAT) {
         decode_float(d);
         return;
@@ -153,33 +157,33 @@ void decode_arithmetic(Decoder *d)
         decode_packed(d, relu);
     else if (opcode_take(&d->op, "cc"))
         decode_carry_chain(d, CARRY_OUT);
-    else if (opcode_is(name, "mul mad"))
+    else if (mnemonic == PTX_MUL || mnemonic == PTX_MAD)
         decode_product(d, mode);
-    else if (opcode_is(name, "div"))
+    else if (mnemonic == PTX_DIV)
         decode_as_scalar(d, divide, 0, "ttt");
-    else if (opcode_is(name, "abs"))
+    else if (mnemonic == PTX_ABS)
         decode_as_scalar(d, absolute_difference, 0, "tt");
-    else if (opcode_is(name, "min max"))
+    else if (mnemonic == PTX_MIN || mnemonic == PTX_MAX)
         decode_as_form(d, find_form(d, "%s.%s", name, d->type->name));
     else if (mode)
-        decode_as_scalar(d, add_saturating, mode | (name[0] == 's' ? SUBTRACT : 0), "ttt");
+        decode_as_scalar(d, add_saturating, mode | (mnemonic == PTX_SUB ? SUBTRACT : 0), "ttt");
     else
         decode_as_form(d, find_form(d, "%s.u%d", name, d->type->bits));
 }
 
 void decode_integer(Decoder *d)
 {
-    const char *name = d->op.mnemonic;
+    Mnemonic mnemonic = d->op.mnemonic;
     uint32_t mode = (opcode_choose(&d->op, "lo hi") == 1 ? HIGH : 0) |
                     (opcode_take(&d->op, "sat") ? SATURATE : 0);
     if (d->op.types[1] && d->op.types[1]->kind == KIND_SIGNED)
         mode |= SECOND_SIGNED;
-    if (opcode_is(name, "rem"))
+    if (mnemonic == PTX_REM)
         decode_as_scalar(d, remainder_of, 0, "ttt");
-    else if (opcode_is(name, "sad"))
+    else if (mnemonic == PTX_SAD)
         decode_as_scalar(d, absolute_difference, 0, "tttt");
-    else if (opcode_is(name, "mul24 mad24"))
-        decode_as_scalar(d, multiply_add_24, mode, opcode_is(name, "mul24") ? "www" : "wwww");
+    else if (mnemonic == PTX_MUL24 || mnemonic == PTX_MAD24)
+        decode_as_scalar(d, multiply_add_24, mode, mnemonic == PTX_MUL24 ? "www" : "wwww");
     else
-        decode_as_scalar(d, dot_product, mode | (opcode_is(name, "dp2a") ? TWO_WAY : 0), "wwww");
+        decode_as_scalar(d, dot_product, mode | (mnemonic == PTX_DP2A ? TWO_WAY : 0), "wwww");
 }

@@ -65,9 +65,8 @@ static bool precedes_own_atomic(const Decoder *d, const PtxOperand *address)
     for (uint32_t at = d->at;
          at < MIN(function->instructions->len, d->at + RETRY_LOOP_INSTRUCTIONS); at++) {
         const PtxInstruction *later = instruction_at(function, at);
-        if (!g_str_has_prefix(later->opcode, "atom.") || later->operand_count < 2 ||
-            !(strstr(later->opcode, ".cas") || strstr(later->opcode, ".min") ||
-              strstr(later->opcode, ".max")))
+        if (!instruction_is(later, PTX_ATOM) || !instruction_has(later, OP_CONDITIONAL) ||
+            later->operand_count < 2)
             continue;
         AddressForm updated = facts_address(&d->facts, &later->operands[1]);
         if (updated.base == loaded.base && updated.offset == loaded.offset)

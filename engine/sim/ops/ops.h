@@ -1,55 +1,25 @@
-/* The instruction set. Each file of this folder decodes and runs one family of instructions. */
+/* What instructions mean. Each file of this folder decodes and runs one family of instructions. */
 #pragma once
 
 #include "engine/sim/decode/decoder.h"
 
-// clang-format off
-/*    decode function      mnemonics */
-#define INSTRUCTIONS(X)                                                                      \
-    X(decode_arithmetic,   "add sub mul mad div min max abs neg")       /* integer.c */      \
-    X(decode_with_carry,   "addc subc madc")                                                 \
-    X(decode_integer,      "rem sad mul24 mad24 dp4a dp2a")                                  \
-    X(decode_differences,  "vabsdiff2 vabsdiff4")                       /* packed.c */       \
-    X(decode_logic,        "and or xor not shl shr")                    /* bits.c */         \
-    X(decode_bit_field,    "popc clz brev bfind bfe bfi prmt shf lop3 cnot fns bmsk szext")  \
-    X(decode_float,        "fma copysign rcp sqrt rsqrt sin cos lg2 ex2 tanh") /* float.c */ \
-    X(decode_compare,      "setp set")                                  /* compare.c */      \
-    X(decode_select,       "selp slct")                                                      \
-    X(decode_test,         "testp")                                                          \
-    X(decode_convert,      "cvt")                                       /* convert.c */      \
-    X(decode_move,         "mov")                                       /* move.c */         \
-    X(decode_address,      "cvta")                                                           \
-    X(decode_space_test,   "isspacep")                                                       \
-    X(decode_load,         "ld ldu")                                    /* memory.c */       \
-    X(decode_store,        "st")                                                             \
-    X(decode_atomic,       "atom red")                                  /* atomic.c */       \
-    X(decode_shuffle,      "shfl")                                      /* exchange.c */     \
-    X(decode_collective,   "vote match redux elect")                                         \
-    X(decode_active_mask,  "activemask")                                                     \
-    X(decode_barrier,      "bar barrier")                               /* sync.c */         \
-    X(decode_fence,        "membar fence")                                                   \
-    X(decode_sleep,        "nanosleep")                                                      \
-    X(decode_hint,         "prefetch prefetchu createpolicy applypriority discard "          \
-                           "griddepcontrol setmaxnreg pmevent")                              \
-    X(decode_wmma,         "wmma")                                     /* ../tensor/ */      \
-    X(decode_mma,          "mma")                                                            \
-    X(decode_wgmma,        "wgmma")                                                          \
-    X(decode_squares,      "ldmatrix stmatrix movmatrix")                                    \
-    X(decode_copy,         "cp")                                       /* ../async/ */       \
-    X(decode_mbarrier,     "mbarrier")                                                       \
-    X(decode_cluster_address, "mapa getctarank")  /* cluster.c */                            \
-    X(decode_branch,       "bra brx")                                   /* control.c */      \
-    X(decode_exit,         "ret exit")                                                       \
-    X(decode_trap,         "trap brkpt")                                                     \
-    X(decode_call,         "call")                                      /* call.c */
-// clang-format on
-
-#define AS_DECLARATION(function, mnemonics) DecodeFunction function;
-INSTRUCTIONS(AS_DECLARATION)
-#undef AS_DECLARATION
-
-/* NULL for a mnemonic that the simulator lacks. */
-DecodeFunction *decode_function_for(const char *mnemonic);
+/* The decode functions that code/instructions.h names. */
+DecodeFunction decode_arithmetic, decode_with_carry, decode_integer;    /* integer.c */
+DecodeFunction decode_differences;                                      /* packed.c */
+DecodeFunction decode_logic, decode_bit_field;                          /* bits.c */
+DecodeFunction decode_float;                                            /* float.c */
+DecodeFunction decode_compare, decode_select, decode_test;              /* compare.c */
+DecodeFunction decode_convert;                                          /* convert.c */
+DecodeFunction decode_move, decode_address, decode_space_test;          /* move.c */
+DecodeFunction decode_load, decode_store;                               /* memory.c */
+DecodeFunction decode_atomic;                                           /* atomic.c */
+DecodeFunction decode_shuffle, decode_collective, decode_active_mask;   /* exchange.c */
+DecodeFunction decode_barrier, decode_fence, decode_sleep, decode_hint; /* sync.c */
+DecodeFunction decode_cluster_address;                                  /* cluster.c */
+DecodeFunction decode_branch, decode_exit, decode_trap;                 /* control.c */
+DecodeFunction decode_call;                                             /* call.c */
+DecodeFunction decode_wmma, decode_mma, decode_wgmma, decode_squares;   /* ../tensor/ */
+DecodeFunction decode_copy, decode_mbarrier;                            /* ../async/ */
 
 /* ---- What the families share ---- */
 

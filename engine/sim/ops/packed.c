@@ -20,13 +20,14 @@ static uint64_t combine_parts(const Instruction *in, const uint64_t *x)
 
 void decode_packed(Decoder *d, bool relu)
 {
-    const char *name = d->op.mnemonic;
-    d->failed |= !opcode_is(name, "add min max") || d->type->bits != 32;
+    Mnemonic mnemonic = d->op.mnemonic;
+    d->failed |=
+        (mnemonic != PTX_ADD && mnemonic != PTX_MIN && mnemonic != PTX_MAX) || d->type->bits != 32;
     d->capability = 90;
     decode_as_scalar(d, combine_parts,
-                     (opcode_is(name, "min")   ? MINIMUM
-                      : opcode_is(name, "max") ? MAXIMUM
-                                               : 0) |
+                     (mnemonic == PTX_MIN   ? MINIMUM
+                      : mnemonic == PTX_MAX ? MAXIMUM
+                                            : 0) |
                          (relu ? RELU : 0),
                      "ttt");
 }
@@ -46,7 +47,7 @@ static uint64_t differences(const Instruction *in, const uint64_t *x)
 
 void decode_differences(Decoder *d)
 {
-    uint32_t parts = opcode_is(d->op.mnemonic, "vabsdiff4") ? 4 : 2;
+    uint32_t parts = d->op.mnemonic == PTX_VABSDIFF4 ? 4 : 2;
     d->failed |= d->op.type_count != 3 || d->op.types[1] != d->op.types[2];
     if (!d->failed)
         d->type = d->op.types[1];

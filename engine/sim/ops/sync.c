@@ -17,7 +17,7 @@ void decode_barrier(Decoder *d)
     enum { SYNC, ARRIVE, REDUCE };
     static const uint32_t votes[] = {0, BARRIER_COUNTS, BARRIER_ALL, BARRIER_ANY};
     opcode_take(&d->op, "cta");
-    bool aligned = opcode_take(&d->op, "aligned") || opcode_is(d->op.mnemonic, "bar");
+    bool aligned = opcode_take(&d->op, "aligned") || d->op.mnemonic == PTX_BAR;
     int kind = opcode_choose(&d->op, "sync arrive red");
     uint32_t vote = votes[1 + opcode_choose(&d->op, "popc and or")], reduces = kind == REDUCE;
     d->failed |= kind < 0 || reduces != (vote != 0);

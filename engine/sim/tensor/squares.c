@@ -99,11 +99,11 @@ static void decode_transfer(Decoder *d, bool stores, bool transposes)
 
 void decode_squares(Decoder *d)
 {
-    bool stores = opcode_is(d->op.mnemonic, "stmatrix"), transposes = opcode_take(&d->op, "trans");
+    bool stores = d->op.mnemonic == PTX_STMATRIX, transposes = opcode_take(&d->op, "trans");
     take_aligned(d);
     d->failed |= !opcode_take(&d->op, "m8n8") || d->type->bits != 16;
     d->capability = stores ? 90 : 75;
-    if (opcode_is(d->op.mnemonic, "movmatrix"))
+    if (d->op.mnemonic == PTX_MOVMATRIX)
         emit(d, (Instruction){.run = run_movmatrix,
                               .operands = {result_operand(d, 32), source_at(d, 1, 32)}});
     else

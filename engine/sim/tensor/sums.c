@@ -15,14 +15,14 @@ static void announce_sum(Warp *warp, const Instruction *in, uint32_t mask)
 
 static bool is_register_copy(const PtxInstruction *instruction)
 {
-    return opcode_is(instruction->opcode, "mov") && instruction->operand_count == 2 &&
+    return instruction_is(instruction, PTX_MOV) && instruction->operand_count == 2 &&
            instruction->operands[0].kind == PTX_REGISTER &&
            instruction->operands[1].kind == PTX_REGISTER;
 }
 
 static bool is_product(const PtxInstruction *instruction)
 {
-    return g_str_has_prefix(instruction->opcode, "wgmma.mma_async") && instruction->operand_count;
+    return instruction_has(instruction, OP_ASYNC_PRODUCT) && instruction->operand_count;
 }
 
 bool *find_product_registers(const PtxFunction *function)
