@@ -3,7 +3,7 @@
 #include "engine/sim/async/mbarrier.h"
 
 #include "engine/sim/machine/cluster.h"
-#include "engine/sim/machine/warp.h"
+#include "engine/sim/machine/polling.h"
 #include "engine/sim/ops/ops.h"
 
 enum { RESULT, ADDRESS, VALUE };

@@ -1,6 +1,6 @@
 /* The wording of the mistakes that execution announces, bad addresses aside. */
 #include "engine/sim/check/diagnose.h"
-#include "engine/sim/machine/warp.h"
+#include "engine/sim/machine/gather.h"
 
 #include <inttypes.h>
 

@@ -61,9 +61,10 @@ static void merge_across_passes(Merger *m, Candidate walker)
     int64_t covered = 0;
     for (guint i = 0; i < m->run->len; i++) {
         const Candidate *other = &g_array_index(m->run, Candidate, i);
-        uint64_t distance = (uint64_t)other->address.offset - (uint64_t)walker.address.offset;
-        if (other->address.base == walker.address.base &&
-            distance + (uint64_t)step - 1 < 2 * (uint64_t)step - 1)
+        /* Offsets may be anything, so the subtraction must be one that wraps. */
+        int64_t distance =
+            (int64_t)((uint64_t)other->address.offset - (uint64_t)walker.address.offset);
+        if (other->address.base == walker.address.base && distance > -step && distance < step)
             covered += other->width;
     }
     if (covered >= step)

@@ -30,9 +30,10 @@ static bool let_go(Warp *warp, uint32_t number)
     for (uint32_t i = warp->path_count; i-- > 0;) {
         if (!waits_at(&warp->paths[i], number))
             continue;
-        Path path = warp_take_path(warp, i);
-        deliver_vote(warp, &warp->runner->code[path.pc], path.mask, &warp->block->barriers[number]);
-        warp_add_path(warp, (Path){path.pc + 1, path.mask, path.depth, PATH_READY, 0});
+        const Path *path = &warp->paths[i];
+        deliver_vote(warp, &warp->runner->code[path->pc], path->mask,
+                     &warp->block->barriers[number]);
+        warp_release_path(warp, i);
         waited = true;
     }
     return waited;
@@ -44,12 +45,19 @@ static uint32_t some_lane(const Warp *warp)
     return warp->alive ? first_lane(warp->alive) : WARP_SIZE - 1;
 }
 
+static bool is_full(const Block *block, const Barrier *barrier)
+{
+    if (!barrier->arrived)
+        return false;
+    if (barrier->expected)
+        return lane_count(barrier->arrived) >= barrier->expected;
+    return (block->live_warps & ~barrier->arrived) == 0;
+}
+
 static void complete_if_full(Block *block, uint32_t number)
 {
     Barrier *barrier = &block->barriers[number];
-    bool all_here = (block->live_warps & ~barrier->arrived) == 0;
-    if (!barrier->arrived ||
-        (barrier->expected ? lane_count(barrier->arrived) < barrier->expected : !all_here))
+    if (!is_full(block, barrier))
         return;
     Warp *first = &block->warps[barrier->first_warp];
     if (!barrier->expected && barrier->voters < plan_of(first)->block_threads)
@@ -71,43 +79,68 @@ static bool is_syncthreads(const Instruction *in, const Barrier *barrier, uint32
     return (in->mode & BARRIER_ALIGNED) && number == 0 && !barrier->expected;
 }
 
-/* The warp arrives if all its lanes wait at the barrier. */
-static void arrive_if_complete(Warp *warp, uint32_t number)
+static bool all_lanes_wait_at(const Warp *warp, uint32_t number)
 {
-    Barrier *barrier = &warp->block->barriers[number];
-    if (warp->active || has_lane(barrier->arrived, warp->index))
-        return;
     for (uint32_t i = 0; i < warp->path_count; i++)
         if (!waits_at(&warp->paths[i], number))
-            return;
+            return false;
+    return !warp->active;
+}
 
-    const Instruction *in = &warp->runner->code[warp->paths[0].pc];
-    uint32_t lane = first_lane(warp->paths[0].mask);
-    for (uint32_t i = 0; i < warp->path_count; i++) {
-        const Path *path = &warp->paths[i];
+static void add_votes(const Warp *warp, Barrier *barrier)
+{
+    for (const Path *path = warp->paths; path < warp->paths + warp->path_count; path++) {
+        Operand vote = warp->runner->code[path->pc].operands[VOTE];
+        barrier->votes += lane_count(path->mask & predicate_of(warp, vote));
+    }
+    barrier->voters += lane_count(warp->alive);
+}
+
+/* An aligned barrier needs the warp's other paths at the very instruction `in` of its first. */
+static void require_one_instruction(Warp *warp, const Instruction *in, uint32_t lane)
+{
+    for (const Path *path = warp->paths; path < warp->paths + warp->path_count; path++) {
         const Instruction *own = &warp->runner->code[path->pc];
-        barrier->votes += lane_count(path->mask & predicate_of(warp, own->operands[VOTE]));
         if (own != in && (own->mode & in->mode & BARRIER_ALIGNED))
             mistake_announce(warp, (Mistake){.kind = MISTAKE_SPLIT_BARRIER,
                                              .in = own,
                                              .lanes = path->mask,
                                              .other = {warp->index, lane, in}});
     }
-    barrier->voters += lane_count(warp->alive);
-    barrier->expected =
-        (uint32_t)divide_up(planes_of(warp, in->operands[THREADS])->lane[lane], WARP_SIZE);
-    if (!barrier->arrived) {
-        barrier->first = in;
-        barrier->first_warp = warp->index;
-    } else if (in->line != barrier->first->line && is_syncthreads(in, barrier, number) &&
-               is_syncthreads(barrier->first, barrier, number)) {
-        const Warp *first = &warp->block->warps[barrier->first_warp];
+}
+
+/* The compiler may copy one __syncthreads(), so warps need only agree on its line. */
+static void require_one_line(Warp *warp, const Instruction *in, uint32_t lane, uint32_t number)
+{
+    const Barrier *barrier = &warp->block->barriers[number];
+    const Warp *first = &warp->block->warps[barrier->first_warp];
+    if (in->line != barrier->first->line && is_syncthreads(in, barrier, number) &&
+        is_syncthreads(barrier->first, barrier, number))
         mistake_announce(warp,
                          (Mistake){.kind = MISTAKE_SPLIT_BARRIER,
                                    .in = in,
                                    .lanes = 1U << lane,
                                    .other = {first->index, some_lane(first), barrier->first}});
+}
+
+/* The warp arrives if all its lanes wait at the barrier. */
+static void arrive_if_complete(Warp *warp, uint32_t number)
+{
+    Barrier *barrier = &warp->block->barriers[number];
+    if (has_lane(barrier->arrived, warp->index) || !all_lanes_wait_at(warp, number))
+        return;
+
+    const Instruction *in = &warp->runner->code[warp->paths[0].pc];
+    uint32_t lane = first_lane(warp->paths[0].mask);
+    uint32_t threads = planes_of(warp, in->operands[THREADS])->lane[lane];
+    barrier->expected = (uint32_t)divide_up(threads, WARP_SIZE);
+    if (!barrier->arrived) {
+        barrier->first = in;
+        barrier->first_warp = warp->index;
     }
+    require_one_instruction(warp, in, lane);
+    require_one_line(warp, in, lane, number);
+    add_votes(warp, barrier);
     barrier->arrived |= 1U << warp->index;
     ANNOUNCE(warp->runner, barrier_arrival,
              &(BarrierArrivalEvent){.warp = warp,

@@ -108,8 +108,10 @@ Block *cluster_resolve(Warp *warp, const Instruction *in, uint32_t lane, uint32_
 bool cluster_access(Warp *warp, Request *request, uint32_t lane, uint32_t address)
 {
     const MemoryDetail *detail = request->detail;
-    if ((address >> CLUSTER_RANK_SHIFT) - 1 >= MAX_CLUSTER_BLOCKS ||
-        (!warp->block->cluster && detail->variable >= 0))
+    uint32_t window = address >> CLUSTER_RANK_SHIFT;
+    bool names_a_rank = window >= 1 && window <= MAX_CLUSTER_BLOCKS;
+    bool is_wild_index = !warp->block->cluster && detail->variable >= 0;
+    if (!names_a_rank || is_wild_index)
         return false;
     Block *block = cluster_resolve(warp, request->in, request_lane(request, lane), &address);
     if (!block)

@@ -25,6 +25,14 @@ typedef struct {
     uint32_t barrier;
 } Path;
 
+/* See polling.h. */
+typedef struct {
+    const Instruction *last;       /* that polled */
+    uint64_t this_pass, last_pass; /* digests of what a loop's body polled; 0 for nothing */
+    uint64_t changes_at_last_pass, changes_at_last_retry; /* the runner's */
+    uint32_t impatience, idle_retries;
+} Polling;
+
 enum { LOCAL_ALIGNMENT = 32 };
 
 struct Warp {
@@ -48,12 +56,7 @@ struct Warp {
     uint32_t deserters; /* lanes that exited while others waited for them */
     bool gave_up;       /* on lanes that can never come */
 
-    /* To notice a loop that waits for another thread: see warp_should_yield. */
-    uint64_t polled, polled_before, changes_before;
-    int patience;
-    const Instruction *last_poll;
-    uint64_t changes_at_retry; /* see warp_count_retry */
-    uint32_t idle_retries;
+    Polling polling;
 
     void *notes[MAX_LISTENERS];
 };

@@ -13,8 +13,17 @@ void warp_run(Warp *warp);
  */
 void warp_pause(Warp *warp);
 
+static inline Path ready_path(uint32_t pc, uint32_t mask, uint32_t depth)
+{
+    return (Path){.pc = pc, .mask = mask, .depth = depth, .state = PATH_READY};
+}
+
+/* It joins a path that is in the same place and state, if there is one. */
 void warp_add_path(Warp *warp, Path path);
+/* Both of these move the last path into its place, so go through paths from the last down. */
 Path warp_take_path(Warp *warp, uint32_t index);
+/* Makes a waiting path ready at the instruction after the one that it waits at. */
+void warp_release_path(Warp *warp, uint32_t index);
 
 /* Moves the running lanes in `mask` to a path that waits at `in`. */
 void warp_park(Warp *warp, const Instruction *in, uint32_t mask, PathState state, uint32_t barrier);
@@ -30,32 +39,8 @@ bool warp_finish_basic_block(Warp *warp, const Instruction *in);
 
 void warp_exit(Warp *warp, uint32_t mask);
 
-/* Notes that the warp read something that another thread may change, identified by `what`. */
-void warp_note_poll(Warp *warp, const Instruction *in, uint64_t what, bool global);
-
-/* At the end of a loop's body: whether the running lanes seem to wait for another thread. */
-bool warp_should_yield(Warp *warp);
-
-/* Counts a failed attempt to get past a wait. Returns how many there have been since anything
- * happened that could end it. */
-uint32_t warp_count_retry(Warp *warp);
-enum { HOPELESS_RETRIES = 4000 };
-/* The lanes in `mask` try `in` again when all others have had their turn. */
-void warp_retry(Warp *warp, const Instruction *in, uint32_t mask);
-
 /* The lanes in `mask` have met at `in`, which orders their accesses. */
 ALWAYS_INLINE void warp_announce_meeting(Warp *warp, const Instruction *in, uint32_t mask)
 {
     ANNOUNCE(warp->runner, lanes_meet, &(WarpEvent){warp, in, mask});
 }
-
-/* One path's share in an instruction that several paths of a warp execute together. */
-typedef struct {
-    const Instruction *in;
-    uint32_t mask;
-} Party;
-
-/* Gathers the lanes that the member mask in operand `MEMBER_MASK` names, from any instruction of
- * the same kind. Returns the number of parties, or 0 when the caller must wait for more. */
-enum { MEMBER_MASK = MAX_OPERANDS - 1 };
-int warp_gather(Warp *warp, const Instruction *in, uint32_t mask, Party parties[WARP_SIZE]);

@@ -78,19 +78,24 @@ static bool share_wavefront(const Pattern *pattern, uint32_t lanes, bool is_spar
 static int count_wavefronts(const Pattern *pattern)
 {
     uint32_t mask = pattern->key.mask;
-    int group = WARP_SIZE / MAX(pattern->key.counted_width / WORD_BYTES, 1), count = 0;
-    bool is_sparse = group == WARP_SIZE / 4 && lane_count(mask) <= WARP_SIZE / 2;
-    if (group == WARP_SIZE)
+    int group_lanes = WARP_SIZE / MAX(pattern->key.counted_width / WORD_BYTES, 1);
+    if (group_lanes == WARP_SIZE)
         return passes_through_banks(pattern, mask);
-    if (is_sparse && pattern->end - pattern->start == pattern->key.width &&
-        pattern->key.kind == PATTERN_SHARED_LOAD)
+
+    bool is_sparse = group_lanes == WARP_SIZE / 4 && lane_count(mask) <= WARP_SIZE / 2;
+    bool has_one_address = pattern->end - pattern->start == pattern->key.width;
+    if (is_sparse && has_one_address && pattern->key.kind == PATTERN_SHARED_LOAD)
         return 1;
-    for (int first = 0; first < WARP_SIZE; first += 2 * group) {
-        uint32_t lower = mask & ((1U << group) - 1) << first, upper = mask & ((1U << group) - 1)
-                                                                                 << (first + group);
-        count += share_wavefront(pattern, lower | upper, is_sparse)
-                     ? 1
-                     : passes_through_banks(pattern, lower) + passes_through_banks(pattern, upper);
+
+    uint32_t first_group = (1U << group_lanes) - 1;
+    int count = 0;
+    for (int first = 0; first < WARP_SIZE; first += 2 * group_lanes) {
+        uint32_t lower = mask & (first_group << first);
+        uint32_t upper = mask & (first_group << (first + group_lanes));
+        if (share_wavefront(pattern, lower | upper, is_sparse))
+            count++;
+        else
+            count += passes_through_banks(pattern, lower) + passes_through_banks(pattern, upper);
     }
     return count;
 }

@@ -16,7 +16,10 @@ static void exchange_registers(Warp *warp, const Function *function, uint32_t la
     uint32_t *saved = (uint32_t *)(void *)(current_frame(warp, lane) + function->saved_offset);
     for (uint32_t i = 0; i < function->plane_count; i++, saved++) {
         uint32_t *word = &planes_of(warp, plane_operand(function->first_plane + i))->lane[lane];
-        *(restores ? word : saved) = *(restores ? saved : word);
+        if (restores)
+            *word = *saved;
+        else
+            *saved = *word;
     }
     for (uint32_t i = 0; i < function->predicate_count; i++, saved++) {
         Operand predicate = (function->first_predicate + i) << 1;
@@ -68,7 +71,7 @@ static void enter(Warp *warp, const Instruction *in, uint32_t lane)
         memcpy(frame + callee->parameter_offsets[i], from + call->arguments[i].offset,
                common_size(call->arguments[i], callee->ptx->parameters, i));
     exchange_registers(warp, callee, lane, false);
-    warp_add_path(warp, (Path){callee->entry, 1U << lane, warp->depth + 1, PATH_READY, 0});
+    warp_add_path(warp, ready_path(callee->entry, 1U << lane, warp->depth + 1));
     warp->active &= ~(1U << lane);
 }
 
@@ -96,9 +99,9 @@ static void leave(Warp *warp, const Instruction *in, uint32_t lane)
     const uint8_t *frame = current_frame(warp, lane);
     uint32_t pc;
     memcpy(&pc, frame, sizeof pc);
-    const Instruction *site = &warp->runner->code[MIN(pc, kernel->code->len - 1)];
-    const Call *call = site->extra;
-    if (site->run != run_call || call->caller->frame_bytes > *stack_pointer(warp, lane)) {
+    const Instruction *caller_step = &warp->runner->code[MIN(pc, kernel->code->len - 1)];
+    const Call *call = caller_step->extra;
+    if (caller_step->run != run_call || call->caller->frame_bytes > *stack_pointer(warp, lane)) {
         mistake_halt(warp, DEVICE_ILLEGAL_ADDRESS,
                      (Mistake){.kind = MISTAKE_STACK_OVERWRITTEN, .in = in, .lanes = 1U << lane});
         return;
@@ -109,12 +112,12 @@ static void leave(Warp *warp, const Instruction *in, uint32_t lane)
         memcpy(current_frame(warp, lane) + call->results[i].offset,
                frame + callee->result_offsets[i],
                common_size(call->results[i], callee->ptx->results, i));
-    pc = kernel_basic_block(kernel, site->jump.next)->pc;
+    pc = kernel_basic_block(kernel, caller_step->jump.next)->pc;
     if (pc == EXIT_PC) {
         warp_exit(warp, 1U << lane);
         return;
     }
-    warp_add_path(warp, (Path){pc, 1U << lane, warp->depth - 1, PATH_READY, 0});
+    warp_add_path(warp, ready_path(pc, 1U << lane, warp->depth - 1));
     warp->active &= ~(1U << lane);
 }
 

@@ -1,7 +1,7 @@
 /* mapa, getctarank and barrier.cluster. */
 #include "engine/sim/machine/cluster.h"
 #include "engine/sim/machine/async.h"
-#include "engine/sim/machine/warp.h"
+#include "engine/sim/machine/polling.h"
 #include "engine/sim/ops/ops.h"
 
 enum { HOPPER = 90 };

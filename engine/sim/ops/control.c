@@ -1,5 +1,5 @@
 /* The instructions that end a basic block, calls aside. */
-#include "engine/sim/machine/warp.h"
+#include "engine/sim/machine/polling.h"
 #include "engine/sim/ops/ops.h"
 
 void continue_at_basic_block(Warp *warp, uint32_t basic_block, uint32_t mask)

@@ -1,7 +1,7 @@
 /* Instructions that pass values between the lanes of a warp. The lanes that a member mask names
  * meet first, even if they are at different instructions of the same kind. Operand 0 is the
  * result, 1 to 3 are sources, and `extra` points to the operand of a predicate result. */
-#include "engine/sim/machine/warp.h"
+#include "engine/sim/machine/gather.h"
 #include "engine/sim/ops/ops.h"
 
 typedef enum {
@@ -74,6 +74,25 @@ void run_warp_barrier(Warp *warp, const Instruction *in, uint32_t mask)
         warp->deserters = 0;
 }
 
+enum { OUT_OF_RANGE = -1 };
+
+/* The control's second byte has the bits of a lane's number that choose its segment of the warp.
+ * Its first has the furthest lane of a segment that may be read. */
+static int shuffle_source(Exchange shuffle, int lane, uint32_t operand, uint32_t control)
+{
+    enum { LANE_BITS = WARP_SIZE - 1 };
+    int amount = (int)operand & LANE_BITS;
+    int segment_bits = (int)(control >> 8) & LANE_BITS;
+    int segment_start = lane & segment_bits;
+    int limit = segment_start | ((int)control & LANE_BITS & ~segment_bits);
+    if (shuffle == SHUFFLE_UP)
+        return lane - amount >= limit ? lane - amount : OUT_OF_RANGE;
+    int source = shuffle == SHUFFLE_DOWN        ? lane + amount
+                 : shuffle == SHUFFLE_BUTTERFLY ? lane ^ amount
+                                                : segment_start | (amount & ~segment_bits);
+    return source <= limit ? source : OUT_OF_RANGE;
+}
+
 static void run_shuffle(Warp *warp, const Instruction *in, uint32_t mask)
 {
     Meeting meeting;
@@ -84,14 +103,8 @@ static void run_shuffle(Warp *warp, const Instruction *in, uint32_t mask)
     collect(warp, &meeting, 2, 0, &distances);
     collect(warp, &meeting, 3, 0, &controls);
     FOR_ACTIVE_LANES (lane, meeting.lanes) {
-        int own = (int)lane, b = (int)distances.lane[lane] & 31,
-            segment = (int)controls.lane[lane] >> 8 & 31;
-        int limit = (own & segment) | ((int)controls.lane[lane] & 31 & ~segment);
-        int source = in->mode == SHUFFLE_UP          ? own - b
-                     : in->mode == SHUFFLE_DOWN      ? own + b
-                     : in->mode == SHUFFLE_BUTTERFLY ? own ^ b
-                                                     : (own & segment) | (b & ~segment);
-        bool in_range = in->mode == SHUFFLE_UP ? source >= limit : source <= limit;
+        int source = shuffle_source(in->mode, (int)lane, distances.lane[lane], controls.lane[lane]);
+        bool in_range = source != OUT_OF_RANGE;
         uint32_t from = in_range ? (uint32_t)source : lane;
         bool present = has_lane(meeting.lanes, from);
         if (!present)

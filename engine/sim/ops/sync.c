@@ -1,6 +1,6 @@
 /* Barriers, fences, and instructions that only advise the hardware. */
 #include "engine/sim/machine/barrier.h"
-#include "engine/sim/machine/warp.h"
+#include "engine/sim/machine/gather.h"
 #include "engine/sim/ops/ops.h"
 
 void decode_barrier(Decoder *d)

@@ -62,9 +62,8 @@ static void warp_start(Warp *warp)
     uint32_t threads = MIN(plan_of(warp)->block_threads - warp->index * WARP_SIZE, WARP_SIZE);
     warp->alive = ALL_LANES >> (WARP_SIZE - threads);
     warp->active = warp->path_count = warp->ready_count = warp->deserters = 0;
-    warp->instructions = warp->waited_cycles = warp->polled = warp->polled_before = 0;
-    warp->patience = 0;
-    warp->changes_at_retry = warp->idle_retries = 0;
+    warp->instructions = warp->waited_cycles = 0;
+    warp->polling = (Polling){0};
     warp->gave_up = warp->loads_in_flight = false;
     warp_add_path(warp, (Path){.pc = entry->entry, .mask = warp->alive});
 }

@@ -205,7 +205,7 @@ static void halt_at_endless_wait(Block *block)
     audience_turn_to(warp->runner, block);
     mistake_halt(
         warp, DEVICE_TIMEOUT,
-        (Mistake){.kind = MISTAKE_ENDLESS_WAIT, .in = warp->last_poll, .lanes = path->mask});
+        (Mistake){.kind = MISTAKE_ENDLESS_WAIT, .in = warp->polling.last, .lanes = path->mask});
 }
 
 /* After a sweep that has left blocks waiting: brings in others, or finds that nothing can help. */

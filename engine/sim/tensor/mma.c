@@ -9,29 +9,40 @@ typedef struct {
     int selector;
 } WarpProduct;
 
-/* Four bits choose two of four neighbouring pieces of a row: each piece is an element, two
- * elements of 4 bits or half of a TF32 one. Each group of four lanes describes rows g and g + 8. */
+/* A row of a sparse A is cut into chunks of four pieces, of which it keeps two. A piece is an
+ * element, two elements of 4 bits, or half of a TF32 one. A chunk's choice is two 2-bit numbers of
+ * pieces. Each group of four lanes holds the choices of rows g and g + 8, eight to a lane. */
 static uint32_t choice_of(const WarpProduct *mma, const Plane *metadata, int row, int chunk,
                           int chunks)
 {
-    int lanes = chunks * 2 * SELECTOR_BITS / 32, lower = row / UPPER_ROWS;
-    int first = row % UPPER_ROWS * GROUP_LANES + mma->selector * lanes % GROUP_LANES;
-    if (mma->product.a->bits >= 16)
-        return metadata->lane[first + chunk / 4] >> (lower * 4 + chunk % 4) * SELECTOR_BITS;
-    return metadata->lane[first + chunk / 8 * 2 + lower] >> chunk % 8 * SELECTOR_BITS;
+    enum { CHOICES_PER_LANE = 32 / SELECTOR_BITS, CHOICES_PER_HALF = CHOICES_PER_LANE / 2 };
+    int lanes_in_use = 2 * chunks / CHOICES_PER_LANE;
+    int group_start = row % UPPER_ROWS * GROUP_LANES;
+    int first_in_use = group_start + mma->selector * lanes_in_use % GROUP_LANES;
+    int is_lower = row / UPPER_ROWS;
+
+    /* Wide elements have a row in each half of a lane, and narrow ones a row in every other lane.
+     */
+    bool is_wide = mma->product.a->bits >= 16;
+    int lane = is_wide ? chunk / CHOICES_PER_HALF : chunk / CHOICES_PER_LANE * 2 + is_lower;
+    int slot =
+        is_wide ? is_lower * CHOICES_PER_HALF + chunk % CHOICES_PER_HALF : chunk % CHOICES_PER_LANE;
+    return metadata->lane[first_in_use + lane] >> (slot * SELECTOR_BITS);
 }
 
+/* For each element that A keeps, its column in the dense matrix. */
 static void read_depths(const WarpProduct *mma, const Plane *metadata, uint8_t *depths)
 {
     const Product *product = &mma->product;
-    int kept = product->a->bits == 32 ? 1 : product->a->bits == 4 ? 4 : 2; /* of each chunk */
+    int kept = product->a->bits == 32 ? 1 : product->a->bits == 4 ? 4 : 2; /* elements of a chunk */
     for (int row = 0; row < product->m; row++) {
         for (int term = 0; term < product->terms; term++) {
-            int chunk = term / kept, within = term % kept;
+            int chunk = term / kept, within_chunk = term % kept;
             uint32_t choice = choice_of(mma, metadata, row, chunk, product->terms / kept);
-            int piece = (int)(choice >> within * 2 / kept * 2 & 3);
-            *depths++ =
-                (uint8_t)(chunk * 2 * kept + piece * kept / 2 + (kept == 4 ? within % 2 : 0));
+            int which_of_two = within_chunk * 2 / kept;
+            int piece = (int)(choice >> (2 * which_of_two)) & 3;
+            int within_piece = kept == 4 ? within_chunk % 2 : 0;
+            *depths++ = (uint8_t)(chunk * 2 * kept + piece * kept / 2 + within_piece);
         }
     }
 }

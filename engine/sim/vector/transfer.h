@@ -3,7 +3,7 @@
 #pragma once
 
 #include "engine/sim/machine/control.h"
-#include "engine/sim/machine/warp.h"
+#include "engine/sim/machine/polling.h"
 #include "engine/sim/vector/vector.h"
 
 #ifdef __AVX2__

@@ -1,0 +1,19 @@
+/* Notices a warp that waits for another thread, so that the other gets a turn: a loop that keeps
+ * reading the same flags, or an instruction that cannot complete yet. */
+#pragma once
+
+#include "engine/sim/machine/warp.h"
+
+/* Notes that the warp read something that another thread may change, identified by `what`. */
+void warp_note_poll(Warp *warp, const Instruction *in, uint64_t what, bool global);
+
+/* At the end of a loop's body: whether the running lanes seem to wait for another thread. */
+bool warp_should_yield(Warp *warp);
+
+enum { HOPELESS_RETRIES = 4000 };
+
+/* Counts a failed attempt to get past a wait. Returns how many there have been since anything
+ * happened that could end it. */
+uint32_t warp_count_retry(Warp *warp);
+/* The lanes in `mask` try `in` again when all others have had their turn. */
+void warp_retry(Warp *warp, const Instruction *in, uint32_t mask);
