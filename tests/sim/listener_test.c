@@ -18,7 +18,10 @@ static const uint32_t FIRST[] = {0};
     g_autoptr(GString) heard = g_string_new(NULL);       \
     Listener listener = {.context = heard, __VA_ARGS__}; \
     Sample sample = {.clusters = FIRST, .cluster_count = 1, .listener = &listener}
-#define SAMPLE(...) SIMULATE(.run = run_sample, .context = &sample, __VA_ARGS__)
+#define SAMPLE_ENDING(end, ...)                                   \
+    SIMULATE(.run = run_sample, .context = &sample, __VA_ARGS__); \
+    assert_int_equal(outcome->status, end)
+#define SAMPLE(...) SAMPLE_ENDING(DEVICE_OK, __VA_ARGS__)
 #define CHOOSE(...)                          \
     const uint32_t chosen[] = {__VA_ARGS__}; \
     sample.clusters = chosen;                \
@@ -39,7 +42,6 @@ TEST(only_the_chosen_blocks_run)
     LISTEN(.block_start = note_start, .block_end = note_end);
     CHOOSE(2000000000, 3);
     SAMPLE(.body = "fresh[blockIdx.x % 7] = blockIdx.x;", .blocks = 2000000001, .threads = 1);
-    assert_int_equal(outcome->status, DEVICE_OK);
     assert_string_equal(heard->str, "[2000000000][3]");
     for (int i = 0; i < 7; i++)
         assert_int_equal(outcome->fresh[i], i == 3 ? 3 : i == 2000000000 % 7 ? 2000000000 : 0);
@@ -95,8 +97,9 @@ TEST(kept_stores_count_as_written_and_undone_ones_do_not)
 TEST(bad_addresses_move_nothing)
 {
     LISTEN();
-    SAMPLE(.body = "data[t] = data[990 + t]; __syncthreads(); data[(1ll << 33) * data[1]] = 1;");
-    assert_int_equal(outcome->status, DEVICE_ILLEGAL_ADDRESS);
+    SAMPLE_ENDING(DEVICE_ILLEGAL_ADDRESS,
+                  .body =
+                      "data[t] = data[990 + t]; __syncthreads(); data[(1ll << 33) * data[1]] = 1;");
     assert_int_equal(outcome->data[9], 999);
     assert_int_equal(outcome->data[10], 0);
 }
@@ -249,7 +252,6 @@ TEST(a_listener_can_end_the_sample)
 {
     LISTEN(.barrier_arrival = halt);
     SAMPLE(.body = "fresh[0] = 1; __syncthreads(); fresh[1] = 1;");
-    assert_int_equal(outcome->status, DEVICE_OK);
     assert_int_equal(outcome->fresh[0], 1);
     assert_int_equal(outcome->fresh[1], 0);
 }

@@ -4,42 +4,6 @@
 
 #include <inttypes.h>
 
-static const FindingKind finding_kinds[] = {
-    [MISTAKE_UNNAMED_CALLER] = FINDING_BAD_MASK,
-    [MISTAKE_ABSENT_LANE] = FINDING_BAD_MASK,
-    [MISTAKE_ABSENT_SOURCE] = FINDING_BAD_MASK,
-    [MISTAKE_PARTIAL_WARP] = FINDING_BAD_MASK,
-    [MISTAKE_ABSENT_WARP] = FINDING_BAD_MASK,
-    [MISTAKE_EARLY_EXIT] = FINDING_BARRIER_DIVERGENCE,
-    [MISTAKE_SPLIT_BARRIER] = FINDING_BARRIER_DIVERGENCE,
-    [MISTAKE_STUCK_BARRIER] = FINDING_DEADLOCK,
-    [MISTAKE_STUCK_CLUSTER] = FINDING_DEADLOCK,
-    [MISTAKE_UNSET_MBARRIER] = FINDING_DEADLOCK,
-    [MISTAKE_MISSING_ARRIVAL] = FINDING_DEADLOCK,
-    [MISTAKE_WRONG_BYTES] = FINDING_DEADLOCK,
-    [MISTAKE_SPARE_ARRIVAL] = FINDING_BARRIER_DIVERGENCE,
-    [MISTAKE_ENDLESS_WAIT] = FINDING_DEADLOCK,
-    [MISTAKE_ENDLESS_LOOP] = FINDING_TIMEOUT,
-    [MISTAKE_LONG_LAUNCH] = FINDING_TIMEOUT,
-    [MISTAKE_INTERRUPTED] = FINDING_TIMEOUT,
-    [MISTAKE_OUTPUT_FLOOD] = FINDING_OUTPUT_LIMIT,
-    [MISTAKE_BAD_FUNCTION_POINTER] = FINDING_OUT_OF_BOUNDS,
-    [MISTAKE_STACK_OVERFLOW] = FINDING_OUT_OF_BOUNDS,
-    [MISTAKE_STACK_OVERWRITTEN] = FINDING_OUT_OF_BOUNDS,
-    [MISTAKE_ASSERTION] = FINDING_ASSERT,
-    [MISTAKE_TRAP] = FINDING_ASSERT,
-    [MISTAKE_UNSUPPORTED] = FINDING_UNSUPPORTED,
-    [MISTAKE_TOO_NEW] = FINDING_INVALID_LAUNCH,
-    [MISTAKE_NO_SUCH_RANK] = FINDING_OUT_OF_BOUNDS,
-    [MISTAKE_FINISHED_RANK] = FINDING_USE_AFTER_FREE,
-    [MISTAKE_BULK_SIZE] = FINDING_MISALIGNED,
-    [MISTAKE_NO_TENSOR_MAP] = FINDING_OUT_OF_BOUNDS,
-    [MISTAKE_TENSOR_RANK] = FINDING_OUT_OF_BOUNDS,
-    [MISTAKE_TENSOR_LAYOUT] = FINDING_UNSUPPORTED,
-    [MISTAKE_TILE_ALIGNMENT] = FINDING_MISALIGNED,
-    [MISTAKE_TILE_COLUMN] = FINDING_MISALIGNED,
-};
-
 static const char *const absent_advice =
     "Let every lane make the call and give the idle ones a harmless value, or take the mask from "
     "__ballot_sync before the branch.";
@@ -61,14 +25,8 @@ static char *mbarrier_name(const Mistake *mistake)
     return variable_source_name(variable ? variable->ptx->name : "shared memory");
 }
 
-static void describe(Finding *finding, const Mistake *mistake)
+static void describe_lanes(Finding *finding, const Mistake *mistake, const char *thread)
 {
-    const GridPlan *plan = plan_of(mistake->warp);
-    const SimOptions *options = &plan->simulator->options;
-    const GpuModel *model = &plan->simulator->device.model;
-    const char *kernel = plan->launch->kernel->name;
-    g_autofree char *thread = diagnose_lane_name(mistake->warp, first_lane(mistake->lanes));
-    g_autofree char *name = NULL;
     switch (mistake->kind) {
     case MISTAKE_UNNAMED_CALLER:
         diagnose_describe(
@@ -106,6 +64,15 @@ static void describe(Finding *finding, const Mistake *mistake)
                           "%s waits at a wgmma for warp %u of its block, which never comes.",
                           thread, mistake->other.warp);
         break;
+    default: g_assert_not_reached();
+    }
+}
+
+static void describe_waiting(Finding *finding, const Mistake *mistake, const char *thread)
+{
+    const GridPlan *plan = plan_of(mistake->warp);
+    g_autofree char *name = NULL;
+    switch (mistake->kind) {
     case MISTAKE_EARLY_EXIT:
         diagnose_describe(
             finding,
@@ -180,6 +147,16 @@ static void describe(Finding *finding, const Mistake *mistake)
                   "this one spins?",
             "%s waits for ever: it polls memory that no running thread will change.", thread);
         break;
+    default: g_assert_not_reached();
+    }
+}
+
+static void describe_limit(Finding *finding, const Mistake *mistake, const char *thread)
+{
+    const GridPlan *plan = plan_of(mistake->warp);
+    const SimOptions *options = &plan->simulator->options;
+    const char *kernel = plan->launch->kernel->name;
+    switch (mistake->kind) {
     case MISTAKE_ENDLESS_LOOP:
         diagnose_describe(finding,
                           "This looks like an endless loop. Does the loop's variable move towards "
@@ -205,6 +182,15 @@ static void describe(Finding *finding, const Mistake *mistake)
             "%s printed more than the limit of %zu bytes; the rest is dropped.", kernel,
             options->output_limit);
         break;
+    default: g_assert_not_reached();
+    }
+}
+
+static void describe_call(Finding *finding, const Mistake *mistake, const char *thread)
+{
+    const GridPlan *plan = plan_of(mistake->warp);
+    const GpuModel *model = &plan->simulator->device.model;
+    switch (mistake->kind) {
     case MISTAKE_BAD_FUNCTION_POINTER:
         diagnose_describe(finding,
                           "A device function's address must be taken in device code, and an object "
@@ -246,6 +232,14 @@ static void describe(Finding *finding, const Mistake *mistake)
             mistake->text, mistake->expected / 10, mistake->expected % 10, model->name,
             model->capability / 10, model->capability % 10);
         break;
+    default: g_assert_not_reached();
+    }
+}
+
+static void describe_copy(Finding *finding, const Mistake *mistake, const char *thread)
+{
+    const GridPlan *plan = plan_of(mistake->warp);
+    switch (mistake->kind) {
     case MISTAKE_NO_SUCH_RANK:
         diagnose_describe(finding,
                           "Ranks count from 0. Was the kernel launched with clusters of this size?",
@@ -298,6 +292,45 @@ static void describe(Finding *finding, const Mistake *mistake)
     }
 }
 
+static const struct {
+    FindingKind kind;
+    void (*describe)(Finding *finding, const Mistake *mistake, const char *thread);
+} treatments[] = {
+    [MISTAKE_UNNAMED_CALLER] = {FINDING_BAD_MASK, describe_lanes},
+    [MISTAKE_ABSENT_LANE] = {FINDING_BAD_MASK, describe_lanes},
+    [MISTAKE_ABSENT_SOURCE] = {FINDING_BAD_MASK, describe_lanes},
+    [MISTAKE_PARTIAL_WARP] = {FINDING_BAD_MASK, describe_lanes},
+    [MISTAKE_ABSENT_WARP] = {FINDING_BAD_MASK, describe_lanes},
+    [MISTAKE_EARLY_EXIT] = {FINDING_BARRIER_DIVERGENCE, describe_waiting},
+    [MISTAKE_SPLIT_BARRIER] = {FINDING_BARRIER_DIVERGENCE, describe_waiting},
+    [MISTAKE_STUCK_BARRIER] = {FINDING_DEADLOCK, describe_waiting},
+    [MISTAKE_STUCK_CLUSTER] = {FINDING_DEADLOCK, describe_waiting},
+    [MISTAKE_UNSET_MBARRIER] = {FINDING_DEADLOCK, describe_waiting},
+    [MISTAKE_MISSING_ARRIVAL] = {FINDING_DEADLOCK, describe_waiting},
+    [MISTAKE_WRONG_BYTES] = {FINDING_DEADLOCK, describe_waiting},
+    [MISTAKE_SPARE_ARRIVAL] = {FINDING_BARRIER_DIVERGENCE, describe_waiting},
+    [MISTAKE_ENDLESS_WAIT] = {FINDING_DEADLOCK, describe_waiting},
+    [MISTAKE_ENDLESS_LOOP] = {FINDING_TIMEOUT, describe_limit},
+    [MISTAKE_LONG_LAUNCH] = {FINDING_TIMEOUT, describe_limit},
+    [MISTAKE_INTERRUPTED] = {FINDING_TIMEOUT, describe_limit},
+    [MISTAKE_OUTPUT_FLOOD] = {FINDING_OUTPUT_LIMIT, describe_limit},
+    [MISTAKE_BAD_FUNCTION_POINTER] = {FINDING_OUT_OF_BOUNDS, describe_call},
+    [MISTAKE_STACK_OVERFLOW] = {FINDING_OUT_OF_BOUNDS, describe_call},
+    [MISTAKE_STACK_OVERWRITTEN] = {FINDING_OUT_OF_BOUNDS, describe_call},
+    [MISTAKE_ASSERTION] = {FINDING_ASSERT, describe_call},
+    [MISTAKE_TRAP] = {FINDING_ASSERT, describe_call},
+    [MISTAKE_UNSUPPORTED] = {FINDING_UNSUPPORTED, describe_call},
+    [MISTAKE_TOO_NEW] = {FINDING_INVALID_LAUNCH, describe_call},
+    [MISTAKE_NO_SUCH_RANK] = {FINDING_OUT_OF_BOUNDS, describe_copy},
+    [MISTAKE_FINISHED_RANK] = {FINDING_USE_AFTER_FREE, describe_copy},
+    [MISTAKE_BULK_SIZE] = {FINDING_MISALIGNED, describe_copy},
+    [MISTAKE_NO_TENSOR_MAP] = {FINDING_OUT_OF_BOUNDS, describe_copy},
+    [MISTAKE_TENSOR_RANK] = {FINDING_OUT_OF_BOUNDS, describe_copy},
+    [MISTAKE_TENSOR_LAYOUT] = {FINDING_UNSUPPORTED, describe_copy},
+    [MISTAKE_TILE_ALIGNMENT] = {FINDING_MISALIGNED, describe_copy},
+    [MISTAKE_TILE_COLUMN] = {FINDING_MISALIGNED, describe_copy},
+};
+
 /* A value from an absent lane may go unused, as at the edge of a reduction. But a lane that the
  * mask names, and that went past the call without making it, breaks the call's contract. */
 static bool may_be_harmless(const Mistake *mistake)
@@ -317,9 +350,11 @@ void diagnose_hear_mistake(G_GNUC_UNUSED void *context, const Mistake *mistake)
         mistake->kind == MISTAKE_LONG_LAUNCH || mistake->kind == MISTAKE_INTERRUPTED;
     uint32_t occurrences = mistake->kind == MISTAKE_UNNAMED_CALLER ? lane_count(mistake->lanes) : 1;
     Finding *finding = diagnose_begin(mistake->warp, is_of_launch ? NO_LINE : mistake->in->line,
-                                      finding_kinds[mistake->kind],
+                                      treatments[mistake->kind].kind,
                                       may_be_harmless(mistake) ? SEVERITY_WARNING : SEVERITY_ERROR,
                                       is_of_launch ? 0 : occurrences);
-    if (finding)
-        describe(finding, mistake);
+    if (!finding)
+        return;
+    g_autofree char *thread = diagnose_lane_name(mistake->warp, first_lane(mistake->lanes));
+    treatments[mistake->kind].describe(finding, mistake, thread);
 }

@@ -211,7 +211,8 @@ Pattern *pattern_find(Runner *runner, const Plane *offsets, PatternKey key)
     FOR_LANES (lane)
         sum += offsets->lane[lane] ^ (offsets->lane[lane] << 11) ^ lane_bits.lane[lane];
     uint64_t hash = (key_bits * 31 + sum + offsets->lane[1]) * UINT64_C(0x9e3779b97f4a7c15);
-    Pattern *pattern = &runner->patterns[(hash >> 40) % PATTERN_CACHE_SIZE];
+    /* Only the product's top bits depend on all of the key. */
+    Pattern *pattern = &runner->patterns[hash >> (64 - PATTERN_CACHE_BITS)];
     if (memcmp(&pattern->key, &key, sizeof key) == 0 &&
         memcmp(pattern->offsets.lane, offsets->lane, sizeof offsets->lane) == 0)
         return pattern;

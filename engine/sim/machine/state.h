@@ -120,7 +120,7 @@ typedef struct {
     uint64_t load_waits;                   /* see decode/stalls.h */
 } BasicBlockCounts;
 
-enum { PATTERN_CACHE_SIZE = 1024 };
+enum { PATTERN_CACHE_BITS = 10, PATTERN_CACHE_SIZE = 1 << PATTERN_CACHE_BITS };
 
 /* One thread of the simulator. */
 struct Runner {

@@ -68,11 +68,9 @@ static void restore_page(const Journal *journal, uint64_t index)
         memcpy(extent.bits, saved + extent.bytes, extent.bit_bytes);
 }
 
-static void save_page_once(Journal *journal, uint64_t index)
+static void save_page_unless_raced(Journal *journal, uint64_t index)
 {
     JournalPage *page = &journal->pages[index];
-    if (atomic_load_explicit(&page->changed, memory_order_acquire))
-        return;
     page_lock(&page->locked);
     if (!page->changed)
         save_page(journal, index);
@@ -80,11 +78,17 @@ static void save_page_once(Journal *journal, uint64_t index)
     page_unlock(&page->locked);
 }
 
+ALWAYS_INLINE void save_page_once(Journal *journal, uint64_t index)
+{
+    if (!atomic_load_explicit(&journal->pages[index].changed, memory_order_acquire))
+        save_page_unless_raced(journal, index);
+}
+
 void journal_save(Journal *journal, const Pattern *pattern, uint64_t offset)
 {
     uint64_t lowest = (offset + (uint64_t)pattern->start) / PAGE_BYTES;
     uint64_t highest = (offset + (uint64_t)pattern->end - 1) / PAGE_BYTES;
-    /* Any page between these two may be one that no lane touches. */
+    /* With more pages than these two, some may be ones that no lane touches. */
     if (highest - lowest <= 1) {
         save_page_once(journal, lowest);
         save_page_once(journal, highest);
