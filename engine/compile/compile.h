@@ -42,6 +42,10 @@ Program *compile_kernels(const CompileRequest *request, Findings *findings, GErr
 Program *compile_object(const CompileRequest *request, const char *const *options,
                         const char *object, Findings *findings, GError **error);
 
+/* Fills the program's `listing`, which the cycle-level model needs. It is slow the first time, so
+ * keep it off the path to the first verdict. An error is never the learner's fault. */
+bool compile_disassemble(Program *program, GError **error);
+
 typedef struct {
     const char *executable;     /* the file to make */
     const char *const *inputs;  /* objects, archives, shared libraries and C files, in order */

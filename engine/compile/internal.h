@@ -59,6 +59,7 @@ typedef struct {
     const char *const *settings; /* more of its environment; may be NULL */
     const char *text;            /* the source that it compiles, if it does */
     const GPtrArray *readable;   /* besides the toolchain */
+    size_t log_bytes;            /* the most that it may print; 0 for what suits a compiler */
     bool trusted;
 } Tool;
 

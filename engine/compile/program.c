@@ -21,6 +21,7 @@ void program_free(Program *program)
     g_free(program->kernels);
     g_free(program->file);
     g_free(program->ptx);
+    g_free(program->listing);
     g_free(program->toolkit_include);
     g_bytes_unref(program->cubin);
     g_free(program);

@@ -24,6 +24,7 @@ typedef struct {
     char *file;            /* the main source file, spelt as in the PTX's .file directive */
     char *ptx;             /* with line information */
     GBytes *cubin;         /* may be NULL when no GPU will run it */
+    char *listing;         /* of the cubin, for sass_read; NULL until compile_disassemble */
     char *toolkit_include; /* code from headers under here is attributed to its caller */
     int kernel_count;
     KernelInfo *kernels;

@@ -26,7 +26,7 @@ static ConfineLimits compiler_limits(const Tool *tool)
         .seconds = 10 * cpu_seconds,
         .memory_bytes = (tool->trusted ? UINT64_C(8) : UINT64_C(2)) << 30,
         .tasks = 256,
-        .output_bytes = 4 << 20,
+        .output_bytes = tool->log_bytes ?: 4 << 20,
         .file_bytes = 512 << 20,
     };
 }

@@ -59,6 +59,17 @@ static char *find_host_compiler(const char *root)
     return g_find_program_in_path(chosen ?: "g++") ?: find_under(root, "bin/*-conda-linux-gnu-g++");
 }
 
+/* It is a package of its own, which many toolkits lack. scripts/setup.sh fetches it for those. */
+static char *find_disassembler(const char *root)
+{
+    const char *chosen = g_getenv("WARPBOOK_NVDISASM");
+    if (chosen && *chosen)
+        return g_find_program_in_path(chosen);
+    return find_under(root, "bin/nvdisasm")
+               ?: find_under(g_get_user_data_dir(), "warpbook-nvdisasm/bin/nvdisasm")
+               ?: g_find_program_in_path("nvdisasm");
+}
+
 char *toolkit_library(const Toolkit *toolkit, const char *name)
 {
     g_autofree char *pattern = g_strdup_printf("lib%s.so{.%d*,.*}", name, toolkit->version / 1000);
@@ -83,6 +94,7 @@ static int open_root(const char *root, const char *compiler, Toolkit *toolkit)
         .include = g_steal_pointer(&include),
         .lib = folder_of(find_under(root, LIBRARY_FOLDERS "/lib{cudart,nvrtc}.so*")),
         .nvcc = find_under(root, "bin/nvcc"),
+        .nvdisasm = find_disassembler(root),
         .host_compiler = find_host_compiler(root),
     };
     toolkit->nvrtc = toolkit_library(toolkit, "nvrtc");
@@ -212,4 +224,12 @@ bool toolkit_check_nvcc(const Toolkit *toolkit, GError **error)
         return error_set(error, ERROR_UNAVAILABLE,
                          "nvcc needs a C++ compiler: install g++, or name one in NVCC_CCBIN");
     return true;
+}
+
+bool toolkit_check_nvdisasm(const Toolkit *toolkit, GError **error)
+{
+    return toolkit->nvdisasm ||
+           error_set(error, ERROR_UNAVAILABLE,
+                     "NVIDIA's disassembler, nvdisasm, was not found. `warpbook doctor` says how "
+                     "to get it");
 }

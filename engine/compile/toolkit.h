@@ -11,6 +11,7 @@ typedef struct {
     char *lib;           /* the folder of its libraries */
     char *nvrtc;         /* the library; NULL when this toolkit lacks it */
     char *nvcc;          /* likewise */
+    char *nvdisasm;      /* its own, or else one from elsewhere; NULL when there is none */
     char *host_compiler; /* the C++ compiler that nvcc needs; NULL when there is none */
 } Toolkit;
 
@@ -32,3 +33,6 @@ void toolkit_add_readable(const Toolkit *toolkit, GStrvBuilder *paths);
 
 /* Whether it can compile host code. The error (ERROR_UNAVAILABLE) says what is missing. */
 bool toolkit_check_nvcc(const Toolkit *toolkit, GError **error);
+
+/* Whether it can list machine code. The error (ERROR_UNAVAILABLE) says how to get that. */
+bool toolkit_check_nvdisasm(const Toolkit *toolkit, GError **error);

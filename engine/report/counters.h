@@ -46,7 +46,8 @@
     X(tensor_overlapped_flops, "those issued while the warp's own cp.async is running")    \
     X(longest_block, "instructions of the block that ran the most; per launch only")       \
     X(dram_read_bytes, "bytes that miss a model of L2 that starts empty; per launch only") \
-    X(dram_write_bytes, "bytes that the same model writes back; per launch only")
+    X(dram_write_bytes, "bytes that the same model writes back; per launch only")          \
+    X(machine_instructions, "machine instructions, once per warp; from the cycle-level model")
 
 #define AS_ENUM(name, meaning) COUNTER_##name,
 typedef enum { COUNTERS(AS_ENUM) COUNTER_COUNT } CounterId;

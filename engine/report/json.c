@@ -3,7 +3,7 @@
 #include "engine/report/json.h"
 
 #include "engine/base/error.h"
-#include "engine/report/codec.h"
+#include "engine/report/cycles_json.h"
 
 enum { SCHEMA = 1 };
 
@@ -54,11 +54,13 @@ static void code_counters(Codec codec, Counters *counters, bool with_zeros)
             code_u64(codec, counter_name(id), &counters->values[id]);
 }
 
-static void code_line(Codec codec, LineProfile *line)
+static void code_line(Codec codec, LineProfile *line, bool with_cycles)
 {
     code_string(codec, "file", &line->file);
     code_int(codec, "line", &line->line);
     code_counters(codec, &line->counters, false);
+    if (with_cycles)
+        code_line_cycles(codec, line);
     if (codec.complete)
         code_string(codec, "ptx", &line->ptx);
 }
@@ -112,10 +114,12 @@ static void code_launch(Codec codec, Profile *launch)
     code_counters(codec, &launch->counters, true);
     code_double(codec, "modelled_seconds", &launch->modelled_seconds);
     code_chars(codec, "bottleneck", launch->bottleneck, sizeof launch->bottleneck);
+    code_launch_cycles(codec, launch);
 
     g_array_set_size(launch->lines, code_list(codec, "lines", launch->lines->len));
     for (guint i = 0; i < launch->lines->len; i++)
-        code_line(code_item(codec, "lines", i), &g_array_index(launch->lines, LineProfile, i));
+        code_line(code_item(codec, "lines", i), &g_array_index(launch->lines, LineProfile, i),
+                  launch->cycles != NULL);
     if (!codec.complete)
         return;
     code_double(codec, "saturated_seconds", &launch->saturated_seconds);

@@ -25,5 +25,6 @@ void profile_free(Profile *profile)
     g_array_unref(profile->lines);
     g_array_unref(profile->trace);
     g_array_unref(profile->buffers);
+    cycle_profile_free(profile->cycles);
     g_free(profile);
 }

@@ -5,6 +5,7 @@
 #include "engine/base/dim3.h"
 #include "engine/hardware/occupancy.h"
 #include "engine/report/counters.h"
+#include "engine/report/cycles.h"
 
 #include <glib.h>
 
@@ -14,6 +15,11 @@ typedef struct {
     int line;
     Counters counters;
     char *ptx; /* the line's instructions, one per row; only in a traced launch */
+
+    /* From the cycle-level model. A wait counts at the instruction that cannot go on. */
+    double time_share;        /* of all warp cycles; the lines' shares add up to 1 */
+    double called_time_share; /* spent on other lines, in functions that this one calls */
+    StallMix stalls;          /* of those two together */
 } LineProfile;
 
 typedef enum {
@@ -61,7 +67,8 @@ typedef struct {
     GArray *buffers; /* BufferUse */
     double modelled_seconds;
     double saturated_seconds; /* its share of the modelled time of a grid that fills the GPU */
-    char bottleneck[32]; /* the resource that sets the modelled time, such as "DRAM bandwidth" */
+    char bottleneck[32];  /* the resource that sets the modelled time, such as "DRAM bandwidth" */
+    CycleProfile *cycles; /* NULL when the modelled time is only a rough estimate from counts */
 } Profile;
 
 Profile *profile_new(void);

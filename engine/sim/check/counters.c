@@ -218,8 +218,10 @@ static void fill_lines(const Grid *grid, uint32_t slot, Profile *profile)
         counters_add(&profile->counters, &lines[i]);
         if (lines[i].warp_instructions == 0 || !place.file)
             continue;
-        LineProfile line = {g_strdup(place.file), place.line, lines[i],
-                            launch->traced ? ptx_of_line(kernel, place) : NULL};
+        LineProfile line = {.file = g_strdup(place.file),
+                            .line = place.line,
+                            .counters = lines[i],
+                            .ptx = launch->traced ? ptx_of_line(kernel, place) : NULL};
         g_array_append_val(profile->lines, line);
     }
     g_array_sort(profile->lines, compare_lines);
