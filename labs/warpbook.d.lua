@@ -46,7 +46,7 @@
 ---@field model? string
 ---@field gpus? integer
 ---@field simulator_only? boolean
----@field limits? { block_instructions?: integer, instructions?: integer }
+---@field limits? { block_instructions?: integer, instructions?: integer, calls?: integer, host_seconds?: integer }
 
 ---@class (exact) Constant
 ---@field default? integer

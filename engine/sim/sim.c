@@ -194,7 +194,11 @@ static SimOptions with_defaults(SimOptions options)
     DEFAULT(gpu_count, 1);
     DEFAULT(threads, available_cores());
     DEFAULT(instruction_limit, SIM_DEFAULT_INSTRUCTION_LIMIT);
-    DEFAULT(block_instruction_limit, SIM_DEFAULT_BLOCK_INSTRUCTION_LIMIT);
+    /* Whoever limits a block's instructions has said what counts as endless. */
+    DEFAULT(idle_instruction_limit,
+            options.block_instruction_limit ?: SIM_DEFAULT_IDLE_INSTRUCTION_LIMIT);
+    DEFAULT(block_instruction_limit, UINT64_MAX);
+    DEFAULT(idle_work_limit, UINT64_MAX);
     DEFAULT(memory_limit, SIM_DEFAULT_MEMORY_LIMIT);
     DEFAULT(output_limit, SIM_DEFAULT_OUTPUT_LIMIT);
 #undef DEFAULT

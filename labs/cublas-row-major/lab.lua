@@ -5,6 +5,7 @@ end
 return lab {
     program = "matmul(const float *a, const float *b, float *c, int m, int n, int k)",
     points = 10,
+    limits = { calls = 1000, host_seconds = 1 },
     cases = {
         { m = 8, n = 8, k = 8 },
         { m = 1, n = 7, k = 3 },

@@ -13,6 +13,7 @@ end
 return lab {
     program = "describe_gpu(double *tflops, double *gbps, int *resident_threads)",
     points = 10,
+    limits = { calls = 1000, host_seconds = 1 },
     cases = {
         { name = "The GPU in use" },
         { name = "An H200", model = "h200" },

@@ -1,6 +1,7 @@
 return lab {
     program = "saxpy_on_gpu(float a, const float *x, float *y, int n)",
     points = 10,
+    limits = { calls = 1000, host_seconds = 1 },
     cases = { { n = 17 }, { n = 1000 }, { n = 10007 } },
 
     run = function(case)

@@ -19,6 +19,7 @@ return lab {
     program = "diffuse(float **slabs, float **spare, int gpus, int rows, int cols, int steps)",
     gpus = GPUS,
     points = 10,
+    limits = { calls = 1000, host_seconds = 1 },
     cases = {
         { name = "2 slabs of 3 x 5, 2 steps", rows = 3, cols = 5, steps = 2 },
         { name = "3 slabs of 7 x 70, 6 steps", gpus = 3, rows = 7, cols = 70, steps = 6 },

@@ -3,6 +3,7 @@ local programs = require("programs")
 return lab {
     program = "layer(const float *x, const float *gain, float *y, int n)",
     points = 10,
+    limits = { calls = 1000, host_seconds = 1 },
     cases = { { n = 1 }, { n = 1000 }, { n = 20011 } },
 
     run = function(case)

@@ -6,6 +6,7 @@ return lab {
     program = "square_all(const float *x, float *y, int n)",
     gpus = 2,
     points = 10,
+    limits = { calls = 1000, host_seconds = 1 },
     cases = {
         { name = "n = 1000 on 1 GPU", n = 1000, gpus = 1 },
         { name = "n = 1001 on 2 GPUs", n = 1001 },

@@ -19,6 +19,7 @@ return lab {
     program = "hand_over(float *to, int to_gpu, const float *from, int from_gpu, int n)",
     gpus = 2,
     points = 10,
+    limits = { calls = 1000, host_seconds = 1 },
     cases = {
         { name = "GPU 0 to GPU 1", n = 1001, from = 0, to = 1 },
         { name = "GPU 1 to GPU 0 of two RTX 4090s", n = 77, from = 1, to = 0, model = "rtx4090" },

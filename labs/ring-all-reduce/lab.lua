@@ -14,6 +14,7 @@ return lab {
     model = "a100",
     gpus = GPUS,
     points = 10,
+    limits = { calls = 1000, host_seconds = 1 },
     cases = {
         { name = "n = 3 on 3 GPUs", n = 3, gpus = 3 },
         { name = "n = 1001 on 2 GPUs", n = 1001 },

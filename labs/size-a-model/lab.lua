@@ -75,6 +75,7 @@ local LARGE = { parameters = 405e9, layers = 126, width = 16384, kv_heads = 8, h
 return lab {
     program = "size_model(const Job *job, const Card *cards, int card_count, double *bytes, Step *steps, int *best)",
     points = 10,
+    limits = { calls = 1000, host_seconds = 1 },
     cases = {
         job("8 billion weights for a small team", SMALL,
             { weight_bytes = 2, users = 8, tokens = 4096, tokens_per_second = 20 }),

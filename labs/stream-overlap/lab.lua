@@ -8,6 +8,7 @@ local timed = { name = "n = 8192", n = 8192, model = "h100" }
 return lab {
     program = "forecast(const short *rates, double *balances, int n)",
     points = 10,
+    limits = { calls = 1000, host_seconds = 1 },
     cases = { { n = 3 }, { n = 1003 } },
 
     run = function(case)

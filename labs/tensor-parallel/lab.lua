@@ -32,6 +32,7 @@ return lab {
     program = "run_layer(float **x, float **w1, float **w2, float **y, int gpus, int batch, int width, int slice)",
     gpus = GPUS,
     points = 20,
+    limits = { calls = 1000, host_seconds = 1 },
     cases = {
         { name = "2 GPUs, batch = 3, width = 5, slice = 7", batch = 3, width = 5, slice = 7 },
         { name = "3 GPUs, batch = 17, width = 40, slice = 9", gpus = 3, batch = 17, width = 40, slice = 9 },

@@ -24,6 +24,7 @@ return lab {
     gpus = 8,
     simulator_only = true,
     points = 10,
+    limits = { calls = 1000, host_seconds = 1 },
     cases = {
         { name = "2 GPUs, shards of 1", gpus = 2, shard = 1, interconnect = "mesh" },
         { name = "5 GPUs, shards of 77", gpus = 5, shard = 77, interconnect = "mesh" },

@@ -7,6 +7,7 @@ end
 return lab {
     program = "simulate(float *fish, int n, int years, double *total)",
     points = 10,
+    limits = { calls = 1000, host_seconds = 1 },
     cases = { { n = 1, years = 1 }, { n = 3001, years = 3 }, { n = 16384, years = 10 } },
 
     run = function(case)

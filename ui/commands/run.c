@@ -18,7 +18,7 @@ static char *report_path, *interconnect;
 static double scale = 1, seconds;
 static double memory_gb = (double)SIM_DEFAULT_MEMORY_LIMIT / (1 << 30);
 static double instructions = SIM_DEFAULT_INSTRUCTION_LIMIT;
-static double block_instructions = SIM_DEFAULT_BLOCK_INSTRUCTION_LIMIT;
+static double block_instructions;
 static double output_mb = (double)SIM_DEFAULT_OUTPUT_LIMIT / (1 << 20);
 static int threads;
 
@@ -36,7 +36,7 @@ static const GOptionEntry options[] = {
     {"instruction-limit", 0, 0, G_OPTION_ARG_DOUBLE, &instructions,
      "Stop a launch after N warp instructions (2e10)", "N"},
     {"block-instruction-limit", 0, 0, G_OPTION_ARG_DOUBLE, &block_instructions,
-     "Call a block endless after N of them (3e8)", "N"},
+     "Call a block endless after N of them (3e8 without progress)", "N"},
     {"memory-limit", 0, 0, G_OPTION_ARG_DOUBLE, &memory_gb,
      "Allow this much device memory, and as much pinned (16)", "GB"},
     {"output-limit", 0, 0, G_OPTION_ARG_DOUBLE, &output_mb, "Let one launch print this much (1)",
@@ -86,7 +86,7 @@ static bool check_numbers(GError **error)
     } numbers[] = {
         {"scale", scale, 1, 1e9},
         {"instruction-limit", instructions, 1, 1e18},
-        {"block-instruction-limit", block_instructions, 1, 1e18},
+        {"block-instruction-limit", block_instructions, 0, 1e18},
         {"memory-limit", memory_gb, 0.001, 2048},
         {"output-limit", output_mb, 0.001, 4096},
         {"time-limit", seconds, 0, 1e9},

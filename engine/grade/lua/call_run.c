@@ -7,7 +7,7 @@
 
 #define RESULT_METATABLE "host result"
 
-enum { MAX_CALLS = 40000, SHOWN_ERROR_BYTES = 300 };
+enum { MAX_CALLS = 40000, HOST_SECONDS = 5, SHOWN_ERROR_BYTES = 300 };
 
 static int clear_result(lua_State *lua)
 {
@@ -25,18 +25,32 @@ static HostResult *push_result(lua_State *lua)
     return result;
 }
 
-static bool run_confined(HostRequest request, HostResult *result, GError **error)
+/* A lab's own limit grows with the arrays, so that a copy for each element is slow but not endless. */
+static uint64_t call_limit(uint64_t labs_own, const HostEntry *entry)
+{
+    uint64_t elements = 0;
+    for (int i = 0; i < entry->buffer_count; i++)
+        elements += entry->buffers[i].bytes / entry->buffers[i].element_bytes;
+    return labs_own ? MIN(labs_own + 2 * elements, MAX(labs_own, MAX_CALLS)) : MAX_CALLS;
+}
+
+static bool run_confined(const Session *session, HostRequest request, HostResult *result, GError **error)
 {
     /* At a GPU's sizes the host code has more to do, too. */
     uint64_t allowance = device_measures_time(request.device) ? 6 : 1;
     g_autoptr(Scratch) scratch = scratch_new(error);
     request.memory_limit = allowance << 30;
-    request.call_limit = MAX_CALLS;
-    request.silence_seconds = request.idle == IDLE_NOTHING ? 10.0 * (double)allowance : 5;
+    /* A lab's own limits may be tight, for the sake of its small cases. */
+    const LabSpec *spec = session->spec;
+    uint64_t calls = call_limit(spec->call_limit, request.entry);
+    double cpu_seconds = spec->host_seconds ?: HOST_SECONDS;
+    request.call_limit = session->full_size ? MAX(calls, MAX_CALLS) : calls;
+    cpu_seconds = session->full_size ? MAX(cpu_seconds, HOST_SECONDS) : cpu_seconds;
+    request.silence_seconds = request.idle == IDLE_NOTHING ? 2 * MAX(cpu_seconds, HOST_SECONDS) * (double)allowance : MAX(cpu_seconds, HOST_SECONDS);
     request.child = (ConfineRequest){.argv = (const char *[]){request.program->executable, NULL},
                                      .scratch = scratch,
                                      .limits = {.seconds = 300,
-                                                .cpu_seconds = 5.0 * (double)allowance,
+                                                .cpu_seconds = cpu_seconds * (double)allowance,
                                                 .memory_bytes = 2 * allowance << 30,
                                                 .tasks = 256,
                                                 .output_bytes = 1 << 18,
@@ -48,7 +62,7 @@ HostResult *call_push_run(lua_State *lua, const HostRequest *request)
 {
     HostResult *result = push_result(lua);
     GError *error = NULL;
-    if (!run_confined(*request, result, &error))
+    if (!run_confined(script_context(lua), *request, result, &error))
         trial_abort(lua, error);
     return result;
 }

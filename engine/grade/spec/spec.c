@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-enum { DEFAULT_BLOCK_INSTRUCTIONS = 10 * 1000 * 1000, DEFAULT_INSTRUCTIONS = 200 * 1000 * 1000 };
+enum { DEFAULT_INSTRUCTIONS = 200 * 1000 * 1000, MOST_HOST_SECONDS = 60 };
 
 static const Field lab_fields[] = {
     {"kernel", IS_STRING | IS_TABLE},
@@ -54,7 +54,7 @@ static const Field constant_fields[] = {{"default", IS_NUMBER},
                                         {"multiple_of", IS_NUMBER},
                                         {0}};
 static const Field limit_fields[] = {
-    {"block_instructions", IS_NUMBER}, {"instructions", IS_NUMBER}, {0}};
+    {"block_instructions", IS_NUMBER}, {"instructions", IS_NUMBER}, {"calls", IS_NUMBER}, {"host_seconds", IS_NUMBER}, {0}};
 
 typedef void Reader(lua_State *lua, LabSpec *spec);
 
@@ -222,8 +222,10 @@ static void read_hardware(lua_State *lua, LabSpec *spec)
     script_check_fields(lua, -1, "limits", limit_fields);
     spec->instruction_limit =
         (uint64_t)script_integer(lua, -1, "instructions", DEFAULT_INSTRUCTIONS, 1, INT64_MAX);
-    spec->block_instruction_limit = (uint64_t)script_integer(
-        lua, -1, "block_instructions", DEFAULT_BLOCK_INSTRUCTIONS, 1, INT64_MAX);
+    spec->call_limit = (uint64_t)script_integer(lua, -1, "calls", 0, 1, INT32_MAX);
+    spec->host_seconds = (int)script_integer(lua, -1, "host_seconds", 0, 1, MOST_HOST_SECONDS);
+    spec->block_instruction_limit =
+        (uint64_t)script_integer(lua, -1, "block_instructions", 0, 1, INT64_MAX);
     lua_pop(lua, 1);
 }
 

@@ -44,7 +44,10 @@ typedef struct {
     const GpuModel *model;
     int gpu_count;
     bool simulator_only;
-    uint64_t instruction_limit, block_instruction_limit;
+    uint64_t instruction_limit;
+    /* Each of these is 0 when the lab sets none. */
+    uint64_t block_instruction_limit, call_limit;
+    int host_seconds;
 } LabSpec;
 
 /* Runs the lab's lab.lua and hidden.lua. */

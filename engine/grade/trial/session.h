@@ -17,6 +17,7 @@ typedef struct {
     const GpuModel *model; /* simulated, unless a case names its own */
     int gpu_count;
     Device *gpu;    /* NULL until the checks on a real GPU begin */
+    int patience;   /* how often the limit on a block's idle work has been doubled */
     bool full_size; /* cases have a GPU's sizes, so scripts get more memory and time */
 
     GHashTable *builds;   /* "file:capability" to Build */

@@ -7,6 +7,7 @@
 #include "engine/device/work.h"
 #include "engine/grade/trial/compare.h"
 
+#include <math.h>
 #include <string.h>
 
 #define GPU_SCRIPT_MEMORY_LIMIT ((size_t)16 << 30)
@@ -202,7 +203,11 @@ static bool keep_going(void *session, G_GNUC_UNUSED const char *kernel,
 
 static Device *open_simulator(Session *session, const CaseSpec *subject)
 {
-    enum { OUTPUT_LIMIT = 1 << 18 };
+    enum {
+        OUTPUT_LIMIT = 1 << 18,
+        IDLE_WORK = 64 * 1000 * 1000 /* under a second of simulating */
+    };
+    bool has_own_limit = session->spec->block_instruction_limit > 0;
     DeviceChoice choice = {
         .kind = CHOICE_SIM,
         .model = subject->model ? subject->model : session->model,
@@ -212,6 +217,7 @@ static Device *open_simulator(Session *session, const CaseSpec *subject)
         .threads = session->request->threads,
         .instruction_limit = session->spec->instruction_limit,
         .block_instruction_limit = session->spec->block_instruction_limit,
+        .idle_work_limit = has_own_limit ? 0 : (uint64_t)ldexp(IDLE_WORK, session->patience),
         .output_limit = OUTPUT_LIMIT,
         .progress = keep_going,
         .progress_context = session,

@@ -6,6 +6,7 @@
 #include "engine/grade/judge/measured.h"
 #include "engine/grade/worker/blame.h"
 #include "engine/grade/worker/fairness.h"
+#include "engine/grade/worker/patience.h"
 #include "engine/grade/worker/score.h"
 #include "engine/grade/worker/turns.h"
 
@@ -155,6 +156,10 @@ static Trial *simulate(Run *run, const CaseSpec *subject, Check *check)
     Outcome *outcome = &run->outcomes[index];
     if (!outcome->trial) {
         outcome->trial = trial_run(run->session, subject, false, false);
+        if (patience_extend(outcome->trial)) {
+            trial_free(outcome->trial);
+            outcome->trial = trial_run(run->session, subject, false, false);
+        }
         blame_settle(outcome->trial, NULL, NULL);
         trial_release_device(outcome->trial);
         take_findings(run, outcome->trial);

@@ -157,14 +157,24 @@ static void describe_limit(Finding *finding, const Mistake *mistake, const char 
     const SimOptions *options = &plan->simulator->options;
     const char *kernel = plan->launch->kernel->name;
     switch (mistake->kind) {
-    case MISTAKE_ENDLESS_LOOP:
-        diagnose_describe(finding,
-                          "This looks like an endless loop. Does the loop's variable move towards "
-                          "its end on every pass, in every thread?",
-                          "%s was still running when its block reached the limit of %" PRIu64
-                          " instructions.",
-                          thread, options->block_instruction_limit);
+    case MISTAKE_ENDLESS_LOOP: {
+        const char *advice =
+            "This looks like an endless loop. Does the loop's variable move towards "
+            "its end on every pass, in every thread?";
+        uint64_t instructions = mistake->warp->block->instructions;
+        if (instructions > options->block_instruction_limit)
+            diagnose_describe(finding, advice,
+                              "%s was still running when its block reached the limit of %" PRIu64
+                              " instructions.",
+                              thread, options->block_instruction_limit);
+        else
+            diagnose_describe(
+                finding, advice,
+                "%s was still running after %" PRIu64
+                " instructions of its block, which had long stopped reaching new memory.",
+                thread, instructions);
         break;
+    }
     case MISTAKE_LONG_LAUNCH:
         diagnose_describe(finding,
                           "Does every thread do only its own share of the work? If so, use a "

@@ -2,6 +2,7 @@
 
 #include "engine/sim/check/diagnose.h"
 #include "engine/sim/machine/access.h"
+#include "engine/sim/machine/watchdog.h"
 
 static const AccessRecord *access_of(const Visit *visit, Cell cell)
 {
@@ -34,6 +35,7 @@ static uint64_t lane_offset(const Visit *visit, uint32_t lane)
 
 static void report(const Visit *visit, Cell earlier, Cell own, uint64_t index, bool harmless)
 {
+    watchdog_charge(visit->warp, WORK_OF_RACE);
     diagnose_race(visit, access_of(visit, earlier), lane_of(earlier), lane_of(own),
                   index << visit->shadow->shift, harmless);
 }

@@ -1,5 +1,6 @@
 /* Emitting instructions. Binding their operands is in binding.c. */
 #include "engine/sim/decode/decoder.h"
+#include "engine/sim/machine/watchdog.h"
 
 void *decoder_allocate(Decoder *d, size_t bytes)
 {
@@ -76,6 +77,9 @@ void run_scalar(Warp *warp, const Instruction *in, uint32_t mask)
     int count = 0;
     for (; count < MAX_OPERANDS - 1 && in->operand_bits[count + 1]; count++)
         sources[count] = planes_of(warp, in->operands[count + 1]);
+    bool is_narrow = in->type && in->type->narrow;
+    watchdog_charge(warp, (uint64_t)lane_count(mask) *
+                              (is_narrow ? WORK_OF_NARROW_LANE : WORK_OF_SCALAR_LANE));
     Plane *destination = planes_of(warp, in->operands[0]);
     FOR_ACTIVE_LANES (lane, mask) {
         uint64_t x[MAX_OPERANDS - 1] = {0};

@@ -9,9 +9,11 @@ typedef struct {
     int threads;           /* default: every core */
 
     uint64_t instruction_limit;       /* warp instructions in one launch */
-    uint64_t block_instruction_limit; /* those of one block: this stops an endless loop */
-    uint64_t memory_limit;            /* bytes allocated, over all GPUs */
-    size_t output_limit;              /* bytes that one launch may print */
+    uint64_t block_instruction_limit; /* those of one block; default: no limit */
+    uint64_t idle_instruction_limit;  /* those of a block that makes no progress: an endless loop */
+    uint64_t idle_work_limit; /* the same, weighted by cost to simulate; default: no limit */
+    uint64_t memory_limit;    /* bytes allocated, over all GPUs */
+    size_t output_limit;      /* bytes that one launch may print */
 
     /* Called a few times a second during a long launch, on the launching thread. Returning false
      * stops the launch, which then gives DEVICE_TIMEOUT. */
@@ -20,6 +22,6 @@ typedef struct {
 } SimOptions;
 
 #define SIM_DEFAULT_INSTRUCTION_LIMIT UINT64_C(20000000000)
-#define SIM_DEFAULT_BLOCK_INSTRUCTION_LIMIT UINT64_C(300000000)
+#define SIM_DEFAULT_IDLE_INSTRUCTION_LIMIT UINT64_C(300000000)
 #define SIM_DEFAULT_MEMORY_LIMIT (UINT64_C(16) << 30)
 #define SIM_DEFAULT_OUTPUT_LIMIT ((size_t)1 << 20)

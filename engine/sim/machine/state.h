@@ -79,6 +79,17 @@ typedef struct {
     uint32_t bytes;
 } SharedMemory;
 
+typedef struct Reach Reach;
+
+/* See watchdog.h. */
+typedef struct {
+    uint64_t work, next_review;
+    uint64_t work_at_progress, instructions_at_progress;
+    uint32_t live_warps; /* at the last review */
+    bool progressed;     /* since then */
+    Reach *reaches;      /* for each warp and instruction; NULL until the block has run for long */
+} Watchdog;
+
 /* A thread block. A runner reuses it, notes and all, for a later block of the grid. */
 struct Block {
     uint32_t index, wave;
@@ -86,6 +97,7 @@ struct Block {
     Warp *warps;
     uint32_t live_warps; /* a mask */
     uint64_t instructions;
+    Watchdog watchdog;
     SharedMemory shared;
     Barrier barriers[BARRIER_COUNT];
     BlockAsync *async; /* NULL until it does something asynchronous */
@@ -182,7 +194,7 @@ struct GridPlan {
 struct Grid {
     GridPlan *plan;
     SlotMask *wanted_instructions; /* see audience_choose_instructions */
-    /* Called when a runner's fuel is spent, or a block has run too long. */
+    /* Called when a runner's fuel is spent. */
     void (*checkpoint)(Warp *warp, const Instruction *in);
     GMutex mutex;
     GCond advanced; /* a block has finished, or the state has changed */

@@ -2,6 +2,7 @@
 
 #include "engine/sim/machine/audience.h"
 #include "engine/sim/machine/barrier.h"
+#include "engine/sim/machine/watchdog.h"
 
 static bool same_place(const Path *a, const Path *b)
 {
@@ -81,8 +82,10 @@ bool warp_finish_basic_block(Warp *warp, const Instruction *in)
     warp->block->instructions += size;
     runner->fuel -= size;
     ANNOUNCE(runner, basic_block, &(BasicBlockEvent){warp, in->jump.basic_block, warp->active});
-    uint64_t block_limit = plan_of(warp)->simulator->options.block_instruction_limit;
-    if (runner->fuel < 0 || warp->block->instructions > block_limit)
+    watchdog_charge(warp, size);
+    if (warp->block->watchdog.work >= warp->block->watchdog.next_review)
+        watchdog_review(warp, in);
+    if (runner->fuel < 0)
         runner->grid->checkpoint(warp, in);
     return !runner->stopped;
 }

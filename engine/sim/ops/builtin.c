@@ -1,6 +1,7 @@
 /* The functions that a GPU's driver provides to kernels: printf, assert, malloc and free. */
 #include "engine/base/numbers.h"
 #include "engine/sim/machine/control.h"
+#include "engine/sim/machine/watchdog.h"
 #include "engine/sim/ops/ops.h"
 
 enum { LONGEST_STRING = 1 << 16, WIDEST_FIELD = 4096, HEAP_ALIGNMENT = 16 };
@@ -117,6 +118,7 @@ static void report_flood(Warp *warp, const Instruction *in, uint32_t lanes)
 
 static void run_printf(Warp *warp, const Instruction *in, uint32_t mask)
 {
+    watchdog_charge(warp, (uint64_t)lane_count(mask) * WORK_OF_PRINTF_LANE);
     Grid *grid = warp->runner->grid;
     size_t limit = grid->plan->simulator->options.output_limit;
     if (!warp->block->output)

@@ -3,6 +3,7 @@
 #include "engine/sim/machine/audience.h"
 #include "engine/sim/machine/cluster.h"
 #include "engine/sim/machine/warp.h"
+#include "engine/sim/machine/watchdog.h"
 
 static size_t register_bytes(const DecodedKernel *kernel)
 {
@@ -85,6 +86,7 @@ Block *block_start(Runner *runner, uint32_t sequence)
     block->position = dim3_position(plan->launch->grid, block->index);
     block->live_warps = ALL_LANES >> (WARP_SIZE - plan->warp_count);
     block->instructions = 0;
+    watchdog_start(block);
     block->has_turn = false;
     for (int number = 0; number < BARRIER_COUNT; number++)
         if (block->barriers[number].arrived)

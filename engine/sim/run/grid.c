@@ -5,13 +5,14 @@
 #include "engine/sim/machine/audience.h"
 #include "engine/sim/machine/cluster.h"
 #include "engine/sim/machine/control.h"
+#include "engine/sim/machine/watchdog.h"
 #include "engine/sim/run/block.h"
 
 enum {
     FUEL = 1 << 15, /* about a millisecond: shorter launches never start a thread */
     PROGRESS_MICROSECONDS = 200000,
-    /* Polling blocks are deadlocked after this many instructions without a change to memory. */
-    IDLE_INSTRUCTIONS = 3000000,
+    /* Polling blocks are deadlocked after this much work without a change to memory. */
+    IDLE_WORK = 8000000,
     IDLE_SWEEPS = 64,
     BUSY_SWEEPS = 64, /* blocks that poll yet change memory get company after this many */
 };
@@ -29,7 +30,7 @@ struct Residency {
     bool polls_global;
 
     /* Since memory last changed. */
-    uint64_t idle_instructions, idle_sweeps;
+    uint64_t idle_work, idle_sweeps;
     uint64_t registers; /* their digest, when a deadlock was last suspected */
 };
 
@@ -152,6 +153,7 @@ static void retire_block(Runner *runner, Block *block)
         cluster_leave(block);
     audience_turn_to(runner, block);
     ANNOUNCE(runner, block_end, &(BlockEvent){block});
+    watchdog_stop(block);
     g_clear_pointer(&block->async, block_async_free);
     g_ptr_array_add(runner->idle_blocks, block);
 }
@@ -168,14 +170,14 @@ static void sweep(Runner *runner, Residency *resident)
     while (resident->next < resident->blocks->len) {
         Block *block = resident->blocks->pdata[resident->next];
         if (!runner->paused)
-            resident->turn_start = block->instructions;
+            resident->turn_start = block->watchdog.work;
         switch (block_run(block)) {
         case TURN_FINISHED:
             retire_block(runner, g_ptr_array_remove_index(resident->blocks, resident->next));
             runner->changes++;
             break;
         case TURN_YIELDED:
-            resident->idle_instructions += block->instructions - resident->turn_start;
+            resident->idle_work += block->watchdog.work - resident->turn_start;
             resident->polls_global |= block->polls_global;
             resident->next++;
             break;
@@ -216,8 +218,8 @@ static void help_waiting_blocks(Runner *runner, Residency *resident)
     if (wants_company && admit_blocks(runner, resident->blocks))
         idle = false;
     if (!idle)
-        resident->idle_instructions = resident->idle_sweeps = 0;
-    if (++resident->idle_sweeps <= IDLE_SWEEPS || resident->idle_instructions <= IDLE_INSTRUCTIONS)
+        resident->idle_work = resident->idle_sweeps = 0;
+    if (++resident->idle_sweeps <= IDLE_SWEEPS || resident->idle_work <= IDLE_WORK)
         return;
 
     /* A loop that counts its polls may yet give up by itself. */
@@ -226,7 +228,7 @@ static void help_waiting_blocks(Runner *runner, Residency *resident)
     resident->registers = block_register_digest(first);
     if (resident->registers == previous)
         halt_at_endless_wait(first);
-    resident->idle_instructions = resident->idle_sweeps = 0;
+    resident->idle_work = resident->idle_sweeps = 0;
 }
 
 /* False when the runner has no block left, and the grid none to give. */
@@ -298,9 +300,6 @@ static void checkpoint(Warp *warp, const Instruction *in)
     bool is_first_runner = runner == grid->runners->pdata[0];
     if (grid->state != GRID_RUNNING) {
         warp_stop(warp);
-    } else if (warp->block->instructions > options->block_instruction_limit) {
-        mistake_halt(warp, DEVICE_TIMEOUT,
-                     (Mistake){.kind = MISTAKE_ENDLESS_LOOP, .in = in, .lanes = warp->active});
     } else if (total > options->instruction_limit) {
         mistake_announce(warp,
                          (Mistake){.kind = MISTAKE_LONG_LAUNCH, .in = in, .lanes = warp->active});

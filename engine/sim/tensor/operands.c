@@ -1,6 +1,7 @@
 #include "engine/sim/tensor/operands.h"
 
 #include "engine/sim/machine/warp.h"
+#include "engine/sim/machine/watchdog.h"
 
 enum { BITS_PER_ENTRY = 32 };
 
@@ -152,6 +153,7 @@ void announce_product(Warp *warp, const Instruction *in, const Product *product)
 {
     uint64_t flops = 2ULL * (uint64_t)(product->m * product->n * product->k) *
                      (product->a->kind == ELEMENT_BITS ? BITS_PER_ENTRY : 1);
+    watchdog_charge(warp, flops / FLOPS_PER_WORK);
     ANNOUNCE(warp->runner, product,
              &(ProductEvent){.warp = warp,
                              .in = in,

@@ -1,4 +1,5 @@
 /* Loads, stores and atomics: each becomes a request, and goes to the memory that it addresses. */
+#include "engine/sim/machine/watchdog.h"
 #include "engine/sim/vector/transfer.h"
 
 static void perform_private(Warp *warp, Request *request, PtxSpace space, uint32_t mask)
@@ -33,6 +34,7 @@ static void access_generic(Warp *warp, Request *request)
 
 static void perform(Warp *warp, Request *request)
 {
+    watchdog_charge_access(warp, request);
     PtxSpace space = request->detail->space;
     if (space == PTX_SPACE_SHARED)
         access_shared(warp, request, request->mask);

@@ -1,5 +1,6 @@
 /* Accesses to global and constant memory. Lanes may point into different allocations, so a request
  * is served in parts, one for each. */
+#include "engine/sim/machine/watchdog.h"
 #include "engine/sim/vector/transfer.h"
 
 ALWAYS_INLINE uint64_t global_address(const Request *request, uint32_t lane)
@@ -62,6 +63,8 @@ static void access_part(Warp *warp, Request *request, TouchedAllocation *touched
                          .address = global_address(request, first_lane(pattern->key.mask)),
                          .touched = touched,
                          .is_later_part = is_later_part};
+    if (G_UNLIKELY(warp->block->watchdog.reaches))
+        watchdog_note_access(warp, request->in, event.address);
     uint64_t offset = event.address - touched->allocation->base;
     uint8_t *first = touched->allocation->data + offset;
     if (!(detail->flags & ACCESS_WRITES)) {

@@ -17,7 +17,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { SEED = 1, MODEL_THREADS = 4 };
+enum { SEED = 1, MODEL_THREADS = 4, BLOCK_INSTRUCTIONS = 10 * 1000 * 1000 };
 
 /* Slower work would only run into the grader's time limit. */
 #define SLOWEST_SECONDS 0.5
@@ -85,8 +85,10 @@ static Report *model(GradeRequest request, const char *scratch)
     session_open_builds(&session);
     session.lua = library_open(request.lab, &session);
     session.spec = spec_load(session.lua, request.lab, NULL);
-    /* The limit for one block stays, and stops a variant that leaves everything to one thread. */
+    /* The limit for one block stops a variant that leaves everything to one thread. */
     session.spec->instruction_limit = SIM_DEFAULT_INSTRUCTION_LIMIT;
+    session.spec->block_instruction_limit =
+        session.spec->block_instruction_limit ?: BLOCK_INSTRUCTIONS;
     model_speed_check(&session);
     return session.report;
 }
