@@ -85,10 +85,14 @@ TEST(a_labs_own_limit_counts_every_instruction)
 
 TEST(a_program_labs_limit_on_calls_grows_with_the_case)
 {
-    const char *lab = "return lab { program = 'f(const int *x, int n)', limits = { calls = 100 }, cases = { { n = 10 }, { n = 1000 } },\n"
-                      "run = function(case) call { args = { zeros('i32', case.n), case.n }, needs = 'nothing' }; ensure(true, '') end }";
-    g_free(ends(lab, "void f(const int *, int n) { while (n--) cudaDeviceSynchronize(); }", NULL, 1, 0, "Passed"));
-    g_free(ends(lab, "void f(const int *, int) { for (;;) cudaDeviceSynchronize(); }", NULL, 1, ERROR_LEARNER, "after 120 CUDA calls"));
+    const char *lab = "return lab { program = 'f(const int *x, int n)', limits = { calls = 100 }, "
+                      "cases = { { n = 10 }, { n = 1000 } },\n"
+                      "run = function(case) call { args = { zeros('i32', case.n), case.n }, needs "
+                      "= 'nothing' }; ensure(true, '') end }";
+    g_free(ends(lab, "void f(const int *, int n) { while (n--) cudaDeviceSynchronize(); }", NULL, 1,
+                0, "Passed"));
+    g_free(ends(lab, "void f(const int *, int) { for (;;) cudaDeviceSynchronize(); }", NULL, 1,
+                ERROR_LEARNER, "after 120 CUDA calls"));
 }
 
 int main(void)

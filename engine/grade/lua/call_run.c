@@ -25,7 +25,8 @@ static HostResult *push_result(lua_State *lua)
     return result;
 }
 
-/* A lab's own limit grows with the arrays, so that a copy for each element is slow but not endless. */
+/* A lab's own limit grows with the arrays, so that a copy for each element is slow but not endless.
+ */
 static uint64_t call_limit(uint64_t labs_own, const HostEntry *entry)
 {
     uint64_t elements = 0;
@@ -34,7 +35,8 @@ static uint64_t call_limit(uint64_t labs_own, const HostEntry *entry)
     return labs_own ? MIN(labs_own + 2 * elements, MAX(labs_own, MAX_CALLS)) : MAX_CALLS;
 }
 
-static bool run_confined(const Session *session, HostRequest request, HostResult *result, GError **error)
+static bool run_confined(const Session *session, HostRequest request, HostResult *result,
+                         GError **error)
 {
     /* At a GPU's sizes the host code has more to do, too. */
     uint64_t allowance = device_measures_time(request.device) ? 6 : 1;
@@ -46,7 +48,9 @@ static bool run_confined(const Session *session, HostRequest request, HostResult
     double cpu_seconds = spec->host_seconds ?: HOST_SECONDS;
     request.call_limit = session->full_size ? MAX(calls, MAX_CALLS) : calls;
     cpu_seconds = session->full_size ? MAX(cpu_seconds, HOST_SECONDS) : cpu_seconds;
-    request.silence_seconds = request.idle == IDLE_NOTHING ? 2 * MAX(cpu_seconds, HOST_SECONDS) * (double)allowance : MAX(cpu_seconds, HOST_SECONDS);
+    request.silence_seconds = request.idle == IDLE_NOTHING
+                                  ? 2 * MAX(cpu_seconds, HOST_SECONDS) * (double)allowance
+                                  : MAX(cpu_seconds, HOST_SECONDS);
     request.child = (ConfineRequest){.argv = (const char *[]){request.program->executable, NULL},
                                      .scratch = scratch,
                                      .limits = {.seconds = 300,

@@ -53,8 +53,11 @@ static const Field constant_fields[] = {{"default", IS_NUMBER},
                                         {"max", IS_NUMBER},
                                         {"multiple_of", IS_NUMBER},
                                         {0}};
-static const Field limit_fields[] = {
-    {"block_instructions", IS_NUMBER}, {"instructions", IS_NUMBER}, {"calls", IS_NUMBER}, {"host_seconds", IS_NUMBER}, {0}};
+static const Field limit_fields[] = {{"block_instructions", IS_NUMBER},
+                                     {"instructions", IS_NUMBER},
+                                     {"calls", IS_NUMBER},
+                                     {"host_seconds", IS_NUMBER},
+                                     {0}};
 
 typedef void Reader(lua_State *lua, LabSpec *spec);
 
