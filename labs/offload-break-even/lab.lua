@@ -30,7 +30,7 @@ local long_job = { n = 12001, steps = 15 }
 return lab {
     program = "cool(float *x, int n, int steps)",
     points = 10,
-    limits = { calls = 1000, host_seconds = 1 },
+    limits = { calls = 1000, host_seconds = 1, instructions = 4000000 },
     cases = { { n = 1, steps = 1 }, { n = 30011, steps = 6 }, long_job },
 
     run = function(case)

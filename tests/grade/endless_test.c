@@ -56,6 +56,13 @@ TEST(a_loop_that_goes_round_its_array_is_endless_on_any_number_of_threads)
     assert_string_equal(alone, together);
 }
 
+TEST(an_endless_loop_ends_the_grading_even_if_it_races_first)
+{
+    const char *lab = LAB("grid = 1, block = 64", "cases = { { n = 8 }, { n = 9 } }");
+    g_free(ends(lab, KERNEL("for (;;) { y[0] = t; __syncthreads(); }"), NULL, 1, ERROR_LEARNER,
+                "n = 8: race\n  - n = 9: not run"));
+}
+
 TEST(costly_instructions_reach_the_limit_sooner)
 {
     const char *products = "#include <mma.h>\nusing namespace nvcuda::wmma;\n" KERNEL(
@@ -100,6 +107,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(long_work_that_gets_somewhere_is_not_endless),
         cmocka_unit_test(a_loop_that_goes_round_its_array_is_endless_on_any_number_of_threads),
+        cmocka_unit_test(an_endless_loop_ends_the_grading_even_if_it_races_first),
         cmocka_unit_test(costly_instructions_reach_the_limit_sooner),
         cmocka_unit_test(a_solution_that_works_long_in_one_place_raises_the_limit),
         cmocka_unit_test(a_labs_own_limit_counts_every_instruction),

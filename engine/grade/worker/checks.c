@@ -70,6 +70,8 @@ static void take_findings(Run *run, const Trial *trial)
             findings_add(run->report->findings, finding);
         if (finding->severity == SEVERITY_ERROR)
             report_add_diagnosis(run->report, finding_kind_name(finding->kind));
+        /* An endless loop often races with itself, and then the race is the case's diagnosis. */
+        run->stopped |= finding->kind == FINDING_TIMEOUT && finding->severity == SEVERITY_ERROR;
     }
 }
 

@@ -1,5 +1,7 @@
 #include "engine/sim/machine/gather.h"
 
+#include "engine/sim/machine/watchdog.h"
+
 typedef struct {
     Party *parties;
     int count;
@@ -51,6 +53,7 @@ static void release_partners(Warp *warp, uint32_t present)
 
 int warp_gather(Warp *warp, const Instruction *in, uint32_t mask, Party parties[WARP_SIZE])
 {
+    watchdog_charge(warp, WORK_OF_EXCHANGE);
     Gathering gathering = {.parties = parties};
     add_party(warp, &gathering, (Party){in, mask});
     /* Each newcomer may name further lanes. */

@@ -16,6 +16,7 @@ enum {
     WORK_OF_ATOMIC_LANE = 3,
     WORK_OF_SCALAR_LANE = 1, /* of an instruction that runs lane by lane */
     WORK_OF_NARROW_LANE = 4, /* the same, in a float of fewer than 32 bits */
+    WORK_OF_EXCHANGE = 8,    /* a shuffle, a vote or the like */
     WORK_OF_PRINTF_LANE = 50,
     WORK_OF_RACE = 10,  /* of two lanes, which takes a check off its fast path */
     FLOPS_PER_WORK = 8, /* on Tensor Cores */
