@@ -1,9 +1,10 @@
-/* A device runs kernels: the simulator (engine/sim) or a real GPU (engine/gpu). Every call has
- * finished when it returns; streams are the business of engine/host. Nothing asks which of the two
- * it holds, only what that can do. */
+/* A device runs kernels: the simulator (engine/sim) or a real GPU (engine/gpu). Every call but
+ * `start` has finished when it returns; streams are the business of engine/host. Nothing asks which
+ * of the two it holds, only what that can do. */
 #pragma once
 
 #include "engine/compile/program.h"
+#include "engine/device/footprint.h"
 #include "engine/device/tensor_map.h"
 #include "engine/hardware/model.h"
 #include "engine/report/finding.h"
@@ -69,6 +70,16 @@ typedef struct {
     double *measured_seconds; /* left alone by a device that does not measure time */
 } LaunchResults;
 
+/* A launch that has been started and not yet finished. */
+typedef struct RunningLaunch RunningLaunch;
+
+typedef enum {
+    LAUNCH_ENDED,
+    LAUNCH_RUNNING, /* it goes on by itself */
+    LAUNCH_WAITING, /* it has stood aside, since it polls memory that only others can change */
+    LAUNCH_BUSY,    /* likewise, but it has things to do meanwhile, and may yet give up waiting */
+} LaunchState;
+
 /* What a routine of a vendor's library has to do. */
 typedef struct {
     double bytes, flops;
@@ -86,6 +97,7 @@ struct Device {
     int gpu_count;
     GpuModel model;
     bool counts;           /* launches fill their counters, and say what memory they touched */
+    bool runs_by_itself;   /* a launch goes on between the calls of `advance` */
     uint64_t memory_limit; /* on the bytes of all GPUs together; 0 if only the hardware sets one */
     /* Device memory lies in this range, and nothing else does. It is empty if that is not known. */
     DevicePtr first_address, end_address;
@@ -105,6 +117,18 @@ struct Device {
 
     /* Opts in to large dynamic shared memory as needed, up to the model's limit. */
     DeviceStatus (*launch)(Device *device, const Launch *launch, LaunchResults results);
+
+    /* The same in steps, so that several launches can be under way and wait for each other. */
+
+    /* The status of a launch that would be refused, with its finding; else DEVICE_OK. */
+    DeviceStatus (*check_launch)(Device *device, const Launch *launch, Findings *findings);
+    /* What `launch` and `results` point at must last until `finish`, and so must all memory. */
+    RunningLaunch *(*start)(Device *device, const Launch *launch, LaunchResults results);
+    /* Lets it go on. With `alone`, nothing else will change memory, and it goes on to its end. A
+     * device that counts adds what was touched meanwhile to `footprint`. */
+    LaunchState (*advance)(RunningLaunch *running, bool alone, Footprint *footprint);
+    /* Fills the results and frees it. One that has not ended is given up. */
+    DeviceStatus (*finish)(RunningLaunch *running);
 
     /* Writes the CUtensorMap that a kernel takes as a parameter. */
     DeviceStatus (*encode_tensor_map)(Device *device, const TensorMapRequest *request,

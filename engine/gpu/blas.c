@@ -36,7 +36,7 @@ static bool check(int status, const char *action, GError **error)
                                     blas.cublasGetStatusString(status));
 }
 
-bool blas_start(Gpu *gpu, GError **error)
+bool blas_start(RealGpu *gpu, GError **error)
 {
     if (gpu->blas)
         return true;
@@ -52,7 +52,7 @@ bool blas_start(Gpu *gpu, GError **error)
 }
 
 /* cuBLAS is column-major. It reads our matrices as their transposes, so it is asked for B' A'. */
-bool blas_queue(Gpu *gpu, const Gemm *gemm, GError **error)
+bool blas_queue(RealGpu *gpu, const Gemm *gemm, GError **error)
 {
     float real[] = {gemm->alpha != 0 ? gemm->alpha : 1, gemm->beta};
     int32_t whole[] = {(int32_t)real[0], (int32_t)real[1]};
@@ -69,7 +69,7 @@ bool blas_queue(Gpu *gpu, const Gemm *gemm, GError **error)
                  "multiply these matrices", error);
 }
 
-void blas_stop(Gpu *gpu)
+void blas_stop(RealGpu *gpu)
 {
     if (gpu->blas && gpu_select(gpu, 0) == CUDA_SUCCESS)
         blas.cublasDestroy_v2(gpu->blas);

@@ -10,7 +10,7 @@
  * driver starts to overwrite the oldest. */
 enum { PRINTF_BUFFER_BYTES = 64 << 20 };
 
-CUresult gpu_select(Gpu *gpu, int index)
+CUresult gpu_select(RealGpu *gpu, int index)
 {
     if (gpu->lost)
         return gpu->lost;
@@ -19,7 +19,14 @@ CUresult gpu_select(Gpu *gpu, int index)
     return driver.cuCtxSetCurrent(gpu->contexts[index]);
 }
 
-CUresult gpu_wait(Gpu *gpu, double seconds)
+/* A launch that is under way may be waiting for the very work that the caller waits for. */
+static CUresult synchronize(const RealGpu *gpu)
+{
+    return gpu->launches_under_way > 0 ? driver.cuStreamSynchronize(NULL)
+                                       : driver.cuCtxSynchronize();
+}
+
+CUresult gpu_wait(RealGpu *gpu, double seconds)
 {
     enum { SPIN_MICROSECONDS = 2000, SLEEP_MICROSECONDS = 200 };
     gint64 started = g_get_monotonic_time();
@@ -32,10 +39,10 @@ CUresult gpu_wait(Gpu *gpu, double seconds)
             g_usleep(SLEEP_MICROSECONDS);
     }
     /* Only a synchronisation makes the driver print. */
-    return driver.cuCtxSynchronize() ?: result;
+    return synchronize(gpu) ?: result;
 }
 
-DeviceStatus gpu_status(Gpu *gpu, CUresult result)
+DeviceStatus gpu_status(RealGpu *gpu, CUresult result)
 {
     enum { FIRST_FAULT = 714, LAST_FAULT = 719 }; /* from a stack error to an unspecified one */
     switch (result) {
@@ -67,9 +74,17 @@ static CUresult load_code(const Program *program, CUmodule *module)
     return driver.cuModuleLoadData(module, ptx);
 }
 
+/* Left to itself, the driver loads a kernel at its first launch, and may wait for running ones to
+ * do so. If they are waiting for that kernel, nothing would ever end. */
+static void load_kernels(const Program *program, CUmodule module)
+{
+    for (int i = 0; i < program->kernel_count; i++)
+        driver.cuModuleGetFunction(&(CUfunction){0}, module, program->kernels[i].symbol);
+}
+
 static DeviceModule *load(Device *device, const Program *program, GError **error)
 {
-    Gpu *gpu = gpu_of(device);
+    RealGpu *gpu = gpu_of(device);
     DeviceModule *module = g_new0(DeviceModule, 1);
     g_ptr_array_add(gpu->modules, module);
     module->program = program;
@@ -84,6 +99,7 @@ static DeviceModule *load(Device *device, const Program *program, GError **error
                       program->file, driver_error_text(result));
             return NULL;
         }
+        load_kernels(program, module->loaded[i]);
     }
     return module;
 }
@@ -98,24 +114,24 @@ static bool find_variable(Device *device, DeviceModule *module, int index, const
 
 static DeviceStatus allocate(Device *device, const AllocationRequest *request, DevicePtr *address)
 {
-    Gpu *gpu = gpu_of(device);
+    RealGpu *gpu = gpu_of(device);
     return gpu_status(gpu, gpu_select(gpu, request->gpu)
                                ?: driver.cuMemAlloc_v2(address, MAX(request->bytes, 1)));
 }
 
 static DeviceStatus release(Device *device, DevicePtr address)
 {
-    Gpu *gpu = gpu_of(device);
+    RealGpu *gpu = gpu_of(device);
     return gpu_status(gpu, gpu_select(gpu, 0) ?: driver.cuMemFree_v2(address));
 }
 
 /* The host and all GPUs share one address space, so one call copies in every direction. */
 static DeviceStatus copy(Device *device, DevicePtr to, DevicePtr from, size_t bytes)
 {
-    Gpu *gpu = gpu_of(device);
+    RealGpu *gpu = gpu_of(device);
     CUresult result = gpu_select(gpu, 0);
     if (result == CUDA_SUCCESS && bytes > 0)
-        result = driver.cuMemcpyAsync(to, from, bytes, NULL) ?: driver.cuCtxSynchronize();
+        result = driver.cuMemcpyAsync(to, from, bytes, NULL) ?: synchronize(gpu);
     return gpu_status(gpu, result);
 }
 
@@ -131,10 +147,10 @@ static DeviceStatus read_memory(Device *device, void *to, DevicePtr from, size_t
 
 static DeviceStatus fill(Device *device, DevicePtr to, uint8_t value, size_t bytes)
 {
-    Gpu *gpu = gpu_of(device);
+    RealGpu *gpu = gpu_of(device);
     CUresult result = gpu_select(gpu, 0);
     if (result == CUDA_SUCCESS && bytes > 0)
-        result = driver.cuMemsetD8Async(to, value, bytes, NULL) ?: driver.cuCtxSynchronize();
+        result = driver.cuMemsetD8Async(to, value, bytes, NULL) ?: synchronize(gpu);
     return gpu_status(gpu, result);
 }
 
@@ -142,7 +158,7 @@ static DeviceStatus encode_tensor_map(Device *device, const TensorMapRequest *re
                                       uint8_t map[TENSOR_MAP_BYTES])
 {
     _Alignas(TENSOR_MAP_BYTES) uint8_t aligned[TENSOR_MAP_BYTES] = {0};
-    Gpu *gpu = gpu_of(device);
+    RealGpu *gpu = gpu_of(device);
     CUresult result =
         gpu_select(gpu, 0)
             ?: driver.cuTensorMapEncodeTiled(
@@ -156,20 +172,20 @@ static DeviceStatus encode_tensor_map(Device *device, const TensorMapRequest *re
 static DeviceStatus map_host(Device *device, void *data, size_t bytes, DevicePtr *address)
 {
     *address = (uintptr_t)data;
-    Gpu *gpu = gpu_of(device);
+    RealGpu *gpu = gpu_of(device);
     unsigned flags = CU_MEMHOSTREGISTER_PORTABLE | CU_MEMHOSTREGISTER_DEVICEMAP;
     return gpu_status(gpu, gpu_select(gpu, 0) ?: driver.cuMemHostRegister_v2(data, bytes, flags));
 }
 
 static DeviceStatus unmap_host(Device *device, DevicePtr address)
 {
-    Gpu *gpu = gpu_of(device);
+    RealGpu *gpu = gpu_of(device);
     return gpu_status(gpu, gpu_select(gpu, 0) ?: driver.cuMemHostUnregister((void *)address));
 }
 
 static DeviceStatus set_peer_access(Device *device, int index, int peer, bool allowed)
 {
-    Gpu *gpu = gpu_of(device);
+    RealGpu *gpu = gpu_of(device);
     CUresult result = gpu_select(gpu, peer) ?: gpu_select(gpu, index);
     if (result == CUDA_SUCCESS)
         result = allowed ? driver.cuCtxEnablePeerAccess(gpu->contexts[peer], 0)
@@ -192,17 +208,18 @@ static bool can_reach_peer(Device *device, int index, int peer)
 /* Releasing a context frees all that is in it. */
 static void close_device(Device *device)
 {
-    Gpu *gpu = gpu_of(device);
+    RealGpu *gpu = gpu_of(device);
     if (!gpu->lost) {
         blas_stop(gpu);
         for (int i = 0; i < device->gpu_count && gpu->contexts[i]; i++)
             driver.cuDevicePrimaryCtxRelease_v2(i);
     }
     g_ptr_array_unref(gpu->modules);
+    g_ptr_array_unref(gpu->lanes);
     g_free(gpu);
 }
 
-static CUresult start_context(Gpu *gpu, int index)
+static CUresult start_context(RealGpu *gpu, int index)
 {
     return driver.cuDevicePrimaryCtxRetain(&gpu->contexts[index], index)
                ?: gpu_select(gpu, index)
@@ -211,6 +228,7 @@ static CUresult start_context(Gpu *gpu, int index)
 }
 
 static const Device functions = {
+    .runs_by_itself = true,
     .close = close_device,
     .load = load,
     .find_variable = find_variable,
@@ -221,6 +239,10 @@ static const Device functions = {
     .copy = copy,
     .fill = fill,
     .launch = gpu_launch,
+    .check_launch = gpu_check_launch,
+    .start = gpu_start,
+    .advance = gpu_advance,
+    .finish = gpu_finish,
     .encode_tensor_map = encode_tensor_map,
     .map_host = map_host,
     .unmap_host = unmap_host,
@@ -242,7 +264,7 @@ Device *gpu_open(const GpuOptions *options, GError **error)
                   present);
         return NULL;
     }
-    Gpu *gpu = g_new0(Gpu, 1);
+    RealGpu *gpu = g_new0(RealGpu, 1);
     Device *device = &gpu->device;
     *device = functions;
     device->gpu_count = count;
@@ -251,6 +273,7 @@ Device *gpu_open(const GpuOptions *options, GError **error)
     g_strlcpy(device->product, gpu->model_name, sizeof device->product);
     gpu->options.seconds = chosen.seconds > 0 ? chosen.seconds : GPU_DEFAULT_SECONDS;
     gpu->options.output_limit = chosen.output_limit ?: GPU_DEFAULT_OUTPUT_LIMIT;
+    gpu->lanes = g_ptr_array_new_with_free_func(g_free);
     gpu->modules = g_ptr_array_new_with_free_func(g_free);
     for (int i = 0; i < count; i++) {
         CUresult result = start_context(gpu, i);

@@ -10,7 +10,7 @@ typedef struct CUctx_st *CUcontext;
 typedef struct CUmod_st *CUmodule;
 typedef struct CUfunc_st *CUfunction;
 typedef struct CUevent_st *CUevent;
-typedef struct CUstream_st *CUstream; /* NULL is the default stream, which all work here uses */
+typedef struct CUstream_st *CUstream; /* NULL is the default stream */
 
 #define DRIVER_CONSTANTS(X)                                         \
     X(CUDA_SUCCESS, 0)                                              \
@@ -31,6 +31,7 @@ typedef struct CUstream_st *CUstream; /* NULL is the default stream, which all w
     X(CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION, 4)                     \
     X(CU_LIMIT_PRINTF_FIFO_SIZE, 1)                                 \
     X(CU_LIMIT_PERSISTING_L2_CACHE_SIZE, 6)                         \
+    X(CU_STREAM_NON_BLOCKING, 1)                                    \
     X(CU_MEMHOSTREGISTER_PORTABLE, 1)                               \
     X(CU_MEMHOSTREGISTER_DEVICEMAP, 2)                              \
     X(CU_MEMHOSTALLOC_DEVICEMAP, 2)
@@ -85,6 +86,8 @@ typedef struct {
     X(CUresult, cuMemcpyAsync, (DevicePtr, DevicePtr, size_t, CUstream))                        \
     X(CUresult, cuMemsetD8Async, (DevicePtr, unsigned char, size_t, CUstream))                  \
     X(CUresult, cuLaunchKernelEx, (const CUlaunchConfig *, CUfunction, void **, void **))       \
+    X(CUresult, cuStreamCreate, (CUstream *, unsigned))                                         \
+    X(CUresult, cuStreamSynchronize, (CUstream))                                                \
     X(CUresult, cuStreamQuery, (CUstream))                                                      \
     X(CUresult, cuEventCreate, (CUevent *, unsigned))                                           \
     X(CUresult, cuEventRecord, (CUevent, CUstream))                                             \

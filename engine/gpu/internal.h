@@ -19,6 +19,9 @@ typedef struct {
     size_t filler_bytes;
 } Stopwatch;
 
+/* A stream and its events, for one launch at a time. */
+typedef struct LaunchLane LaunchLane;
+
 typedef struct {
     Device device;
     GpuOptions options;
@@ -28,36 +31,46 @@ typedef struct {
     GPtrArray *modules;
     DeviceStatus lost;       /* the fault or hang after which nothing works */
     uint8_t peers[MAX_GPUS]; /* bit n: its kernels may reach GPU n */
+    GPtrArray *lanes;
+    LaunchLane *idle_lanes[MAX_GPUS];
+    int launches_under_way;
     Stopwatch stopwatch;
     void *blas; /* a cuBLAS handle, once one is needed */
-} Gpu;
+} RealGpu;
 
-static inline Gpu *gpu_of(Device *device)
+static inline RealGpu *gpu_of(Device *device)
 {
-    return (Gpu *)device;
+    return (RealGpu *)device;
 }
 
 /* ---- device.c ---- */
 
 /* Makes one GPU the current one. */
-CUresult gpu_select(Gpu *gpu, int index);
+CUresult gpu_select(RealGpu *gpu, int index);
 
-/* Waits for the current GPU's work, but no longer than `seconds`. */
-CUresult gpu_wait(Gpu *gpu, double seconds);
+/* Waits for the current GPU's default stream, but no longer than `seconds`. */
+CUresult gpu_wait(RealGpu *gpu, double seconds);
 
 /* The status for a result of the driver's. It notes one that loses the context. */
-DeviceStatus gpu_status(Gpu *gpu, CUresult result);
+DeviceStatus gpu_status(RealGpu *gpu, CUresult result);
 
 /* ---- launch.c ---- */
 
 DeviceStatus gpu_launch(Device *device, const Launch *launch, LaunchResults results);
 
 /* Queues a launch on the current GPU. */
-CUresult gpu_queue_launch(const Launch *launch);
+CUresult gpu_queue_launch(const Launch *launch, CUstream stream);
 
 /* Adds the finding for a launch that failed. `printed` is what the driver wrote to stderr. */
-void gpu_explain(const Gpu *gpu, const Launch *launch, CUresult result, const char *printed,
+void gpu_explain(const RealGpu *gpu, const Launch *launch, CUresult result, const char *printed,
                  Findings *findings);
+
+/* ---- running.c ---- */
+
+DeviceStatus gpu_check_launch(Device *device, const Launch *launch, Findings *findings);
+RunningLaunch *gpu_start(Device *device, const Launch *launch, LaunchResults results);
+LaunchState gpu_advance(RunningLaunch *running, bool alone, Footprint *footprint);
+DeviceStatus gpu_finish(RunningLaunch *running);
 
 /* ---- timing.c ---- */
 
@@ -82,14 +95,14 @@ bool capture_end(Capture *capture, size_t limit, GString *out, GString *err);
 
 /* ---- blas.c ---- */
 
-bool blas_start(Gpu *gpu, GError **error);
-bool blas_queue(Gpu *gpu, const Gemm *gemm, GError **error);
-void blas_stop(Gpu *gpu);
+bool blas_start(RealGpu *gpu, GError **error);
+bool blas_queue(RealGpu *gpu, const Gemm *gemm, GError **error);
+void blas_stop(RealGpu *gpu);
 
 /* ---- stopwatch.c ---- */
 
-CUresult stopwatch_prepare(Gpu *gpu);
+CUresult stopwatch_prepare(RealGpu *gpu);
 
 /* What is queued between these two is timed. The first GPU must be current, and idle. */
-CUresult stopwatch_start(Gpu *gpu);
-CUresult stopwatch_stop(Gpu *gpu, double limit_seconds, double *seconds);
+CUresult stopwatch_start(RealGpu *gpu);
+CUresult stopwatch_stop(RealGpu *gpu, double limit_seconds, double *seconds);

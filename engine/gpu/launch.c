@@ -25,7 +25,7 @@ static CUresult find_function(const Launch *launch, CUfunction *function)
                                       launch->kernel->symbol);
 }
 
-CUresult gpu_queue_launch(const Launch *launch)
+CUresult gpu_queue_launch(const Launch *launch, CUstream stream)
 {
     const KernelInfo *kernel = launch->kernel;
     if (launch->parameter_bytes < kernel_parameter_bytes(kernel))
@@ -44,6 +44,7 @@ CUresult gpu_queue_launch(const Launch *launch)
     CUlaunchConfig config = {.grid = launch->grid,
                              .block = launch->block,
                              .shared_bytes = launch->dynamic_shared_bytes,
+                             .stream = stream,
                              .attributes = attributes,
                              .attribute_count = add_attributes(launch, attributes)};
     return result ?: driver.cuLaunchKernelEx(&config, function, parameters, NULL);
@@ -78,7 +79,7 @@ static Finding assertion_finding(const Launch *launch, const char *printed)
     return finding;
 }
 
-static Finding failure_finding(const Gpu *gpu, const Launch *launch, CUresult result)
+static Finding failure_finding(const RealGpu *gpu, const Launch *launch, CUresult result)
 {
     const char *name = launch->kernel->name;
     if (result == DEVICE_TIMEOUT)
@@ -109,7 +110,7 @@ static Finding failure_finding(const Gpu *gpu, const Launch *launch, CUresult re
     };
 }
 
-void gpu_explain(const Gpu *gpu, const Launch *launch, CUresult result, const char *printed,
+void gpu_explain(const RealGpu *gpu, const Launch *launch, CUresult result, const char *printed,
                  Findings *findings)
 {
     add_finding(launch,
@@ -118,13 +119,13 @@ void gpu_explain(const Gpu *gpu, const Launch *launch, CUresult result, const ch
                 findings);
 }
 
-static CUresult run_and_measure(Gpu *gpu, const Launch *launch, double *seconds)
+static CUresult run_and_measure(RealGpu *gpu, const Launch *launch, double *seconds)
 {
     CUevent start = gpu->starts[launch->gpu], stop = gpu->stops[launch->gpu];
     float milliseconds = 0;
     /* Finding a kernel for the first time loads it, which must not count as its time. */
     CUresult result = find_function(launch, &(CUfunction){0}) ?: driver.cuEventRecord(start, NULL)
-                          ?: gpu_queue_launch(launch)
+                          ?: gpu_queue_launch(launch, NULL)
                           ?: driver.cuEventRecord(stop, NULL)
                           ?: gpu_wait(gpu, gpu->options.seconds)
                           ?: driver.cuEventElapsedTime(&milliseconds, start, stop);
@@ -135,7 +136,7 @@ static CUresult run_and_measure(Gpu *gpu, const Launch *launch, double *seconds)
 
 DeviceStatus gpu_launch(Device *device, const Launch *launch, LaunchResults results)
 {
-    Gpu *gpu = gpu_of(device);
+    RealGpu *gpu = gpu_of(device);
     if (results.profile)
         launch_describe(launch, &device->model, results.profile);
     DeviceStatus status =

@@ -11,7 +11,7 @@ enum { READ_BLOCK_THREADS = 256, READ_THREAD_BYTES = 16 };
 
 extern const EmbeddedFile stopwatch_ptx[];
 
-CUresult stopwatch_prepare(Gpu *gpu)
+CUresult stopwatch_prepare(RealGpu *gpu)
 {
     Stopwatch *watch = &gpu->stopwatch;
     if (watch->filler)
@@ -40,7 +40,7 @@ static CUresult evict_l2(Stopwatch *watch)
                ?: queue_kernel(watch->read_kernel, blocks, READ_BLOCK_THREADS, &watch->filler);
 }
 
-CUresult stopwatch_start(Gpu *gpu)
+CUresult stopwatch_start(RealGpu *gpu)
 {
     Stopwatch *watch = &gpu->stopwatch;
     /* Lines marked as persisting survive eviction. GPUs before Ampere have none, and refuse. */
@@ -52,7 +52,7 @@ CUresult stopwatch_start(Gpu *gpu)
                ?: driver.cuEventRecord(gpu->starts[0], NULL);
 }
 
-CUresult stopwatch_stop(Gpu *gpu, double limit_seconds, double *seconds)
+CUresult stopwatch_stop(RealGpu *gpu, double limit_seconds, double *seconds)
 {
     CUresult result = driver.cuEventRecord(gpu->stops[0], NULL);
     *gpu->stopwatch.gate = 1;

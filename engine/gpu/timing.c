@@ -16,19 +16,19 @@ enum { FEWEST_SAMPLES = 3, USUAL_SAMPLES = 20, MOST_SAMPLES = 1000 };
 
 /* One call's state, so that a failure anywhere can be told to the learner. */
 typedef struct {
-    Gpu *gpu;
+    RealGpu *gpu;
     const Launch *last_launch; /* queued since the last wait: the one to blame */
     CUresult result;
     GError *error; /* from cuBLAS */
     Capture capture;
-} Runner;
+} WorkRunner;
 
-static bool queue_step(Runner *runner, const GpuStep *step)
+static bool queue_step(WorkRunner *runner, const GpuStep *step)
 {
     switch (step->kind) {
     case STEP_LAUNCH:
         runner->last_launch = &step->launch;
-        runner->result = gpu_queue_launch(&step->launch);
+        runner->result = gpu_queue_launch(&step->launch, NULL);
         break;
     case STEP_COPY:
         runner->result = driver.cuMemcpyAsync(step->to, step->from, step->bytes, NULL);
@@ -41,7 +41,7 @@ static bool queue_step(Runner *runner, const GpuStep *step)
     return runner->result == CUDA_SUCCESS;
 }
 
-static bool succeeds(Runner *runner, CUresult result)
+static bool succeeds(WorkRunner *runner, CUresult result)
 {
     runner->result = result;
     if (result == CUDA_SUCCESS)
@@ -50,7 +50,7 @@ static bool succeeds(Runner *runner, CUresult result)
 }
 
 /* Waits after each step, so that a failure is blamed on the right one. */
-static bool run_steps(Runner *runner, const GpuStep *steps, int count)
+static bool run_steps(WorkRunner *runner, const GpuStep *steps, int count)
 {
     for (int i = 0; i < count; i++)
         if (!queue_step(runner, &steps[i]) ||
@@ -59,18 +59,18 @@ static bool run_steps(Runner *runner, const GpuStep *steps, int count)
     return true;
 }
 
-static bool run_once(Runner *runner, const GpuWork *work)
+static bool run_once(WorkRunner *runner, const GpuWork *work)
 {
     return !work || (run_steps(runner, work->setup, work->setup_count) &&
                      run_steps(runner, work->steps, work->step_count));
 }
 
-static bool take_sample(Runner *runner, const GpuWork *work, double *seconds)
+static bool take_sample(WorkRunner *runner, const GpuWork *work, double *seconds)
 {
     *seconds = 0;
     if (!work)
         return true;
-    Gpu *gpu = runner->gpu;
+    RealGpu *gpu = runner->gpu;
     if (!run_steps(runner, work->setup, work->setup_count) ||
         !succeeds(runner, stopwatch_start(gpu)))
         return false;
@@ -80,9 +80,9 @@ static bool take_sample(Runner *runner, const GpuWork *work, double *seconds)
     return succeeds(runner, stopwatch_stop(gpu, gpu->options.seconds, seconds));
 }
 
-static bool prepare_steps(Runner *runner, const GpuStep *steps, int count, Findings *findings)
+static bool prepare_steps(WorkRunner *runner, const GpuStep *steps, int count, Findings *findings)
 {
-    Gpu *gpu = runner->gpu;
+    RealGpu *gpu = runner->gpu;
     for (const GpuStep *step = steps; step < steps + count; step++) {
         if (step->kind == STEP_GEMM && !blas_start(gpu, &runner->error))
             return false;
@@ -100,16 +100,16 @@ static bool prepare_steps(Runner *runner, const GpuStep *steps, int count, Findi
     return true;
 }
 
-static bool prepare(Runner *runner, const GpuWork *work, Findings *findings)
+static bool prepare(WorkRunner *runner, const GpuWork *work, Findings *findings)
 {
     return !work || (succeeds(runner, gpu_select(runner->gpu, 0)) &&
                      prepare_steps(runner, work->setup, work->setup_count, findings) &&
                      prepare_steps(runner, work->steps, work->step_count, findings));
 }
 
-static bool conclude(Runner *runner, Findings *findings, GError **error)
+static bool conclude(WorkRunner *runner, Findings *findings, GError **error)
 {
-    Gpu *gpu = runner->gpu;
+    RealGpu *gpu = runner->gpu;
     g_autoptr(GString) printed = g_string_new(NULL);
     capture_end(&runner->capture, gpu->options.output_limit, NULL, printed);
     if (runner->error) {
@@ -130,7 +130,7 @@ static bool conclude(Runner *runner, Findings *findings, GError **error)
 bool gpu_run(Device *device, const GpuWork *work, double *seconds, Findings *findings,
              GError **error)
 {
-    Runner runner = {.gpu = gpu_of(device)};
+    WorkRunner runner = {.gpu = gpu_of(device)};
     bool prepared = prepare(&runner, work, findings);
     g_autoptr(GTimer) timer = g_timer_new();
     if (prepared)
@@ -160,7 +160,7 @@ static bool has_settled(const Timing *timing, double elapsed)
            (timing->samples >= FEWEST_SAMPLES && elapsed >= LONGEST_SECONDS);
 }
 
-static void sample(Runner *runner, const GpuWork *work, const GpuWork *baseline, Timing *timing)
+static void sample(WorkRunner *runner, const GpuWork *work, const GpuWork *baseline, Timing *timing)
 {
     double work_samples[MOST_SAMPLES], baseline_samples[MOST_SAMPLES];
     g_autoptr(GTimer) timer = g_timer_new();
@@ -180,7 +180,7 @@ static void sample(Runner *runner, const GpuWork *work, const GpuWork *baseline,
 bool gpu_time(Device *device, const GpuWork *work, const GpuWork *baseline, Timing *timing,
               Findings *findings, GError **error)
 {
-    Runner runner = {.gpu = gpu_of(device)};
+    WorkRunner runner = {.gpu = gpu_of(device)};
     *timing = (Timing){0};
     /* A first run loads code, which the driver cannot do while the stopwatch holds the stream. */
     if (prepare(&runner, work, findings) && prepare(&runner, baseline, findings) &&

@@ -2,8 +2,8 @@
 
 #include "engine/base/error.h"
 #include "engine/device/launch.h"
-#include "engine/host/errors.h"
-#include "engine/host/protocol.h"
+#include "engine/host/protocol/errors.h"
+#include "engine/host/protocol/messages.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -25,9 +25,13 @@ enum {
     WORDS
 };
 
-static void add_failure(Report *report, FindingKind kind, int line, const char *what, int error)
+G_GNUC_PRINTF(4, 5)
+static void add_failure(Report *report, FindingKind kind, int line, const char *format, ...)
 {
-    g_autofree char *message = g_strdup_printf("%s %s.", what, cuda_error_name(error));
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
     findings_add(report->findings,
                  &(Finding){.kind = kind,
                             .file = report->file,
@@ -52,11 +56,12 @@ static void read_launch(const NativeRequest *request, Report *report, const char
     if (!launch.kernel)
         return;
     if (n[FAULT] && !findings_have_kind(report->findings, FINDING_GPU_FAULT))
-        add_failure(report, FINDING_GPU_FAULT, 0, "A kernel failed on the GPU with", (int)n[FAULT]);
-    if (device_status_is_refusal(n[REFUSAL])) {
-        g_autofree char *what = g_strdup_printf("A launch of %s failed with", launch.kernel->name);
-        add_failure(report, FINDING_INVALID_LAUNCH, launch.kernel->line, what, (int)n[REFUSAL]);
-    }
+        add_failure(report, FINDING_GPU_FAULT, 0, "A kernel failed on the GPU with %s.",
+                    cuda_error_name((int)n[FAULT]));
+    if (device_status_is_refusal(n[REFUSAL]))
+        add_failure(report, FINDING_INVALID_LAUNCH, launch.kernel->line,
+                    "A launch of %s failed with %s.", launch.kernel->name,
+                    cuda_error_name((int)n[REFUSAL]));
     if (n[REFUSAL])
         return;
     Profile *profile = profile_new();

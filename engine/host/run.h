@@ -4,7 +4,7 @@
 #pragma once
 
 #include "engine/choice/choice.h"
-#include "engine/host/interconnect.h"
+#include "engine/host/links/interconnect.h"
 #include "engine/report/report.h"
 
 #include <signal.h>

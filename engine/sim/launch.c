@@ -3,6 +3,7 @@
 #include "engine/device/launch.h"
 #include "engine/sim/check/checks.h"
 #include "engine/sim/check/counters.h"
+#include "engine/sim/check/touches.h"
 #include "engine/sim/check/trace.h"
 #include "engine/sim/model/cache.h"
 #include "engine/sim/model/latency.h"
@@ -33,5 +34,51 @@ DeviceStatus launch_run(const Launch *launch, LaunchResults results)
     launch_attach_observers(&plan, results.findings, profile);
     status = plan_run(&plan, STORES_KEPT, results.output, results.assertions);
     plan_clear(&plan);
+    return status;
+}
+
+typedef struct {
+    GridPlan plan;
+    LaunchResults results;
+    Profile *unwanted; /* for the observers, if the caller has none */
+    Touches *touches;
+    DeviceStatus refusal;
+} SimLaunch;
+
+RunningLaunch *launch_start(const Launch *launch, LaunchResults results)
+{
+    SimLaunch *own = g_new(SimLaunch, 1);
+    *own = (SimLaunch){.results = results, .unwanted = results.profile ? NULL : profile_new()};
+    Profile *profile = results.profile ? results.profile : own->unwanted;
+    launch_describe(launch, &launch->module->simulator->device.model, profile);
+    own->refusal = plan_init(&own->plan, launch, results.findings);
+    if (own->refusal == DEVICE_OK) {
+        own->plan.has_company = true;
+        launch_attach_observers(&own->plan, results.findings, profile);
+        own->touches = touches_attach(&own->plan);
+    }
+    return (RunningLaunch *)own;
+}
+
+LaunchState launch_advance(RunningLaunch *running, bool alone, Footprint *footprint)
+{
+    SimLaunch *own = (SimLaunch *)running;
+    if (own->refusal != DEVICE_OK)
+        return LAUNCH_ENDED;
+    LaunchState state = plan_take_turn(&own->plan, alone);
+    touches_collect(own->touches, footprint);
+    return state;
+}
+
+DeviceStatus launch_finish(RunningLaunch *running)
+{
+    g_autofree SimLaunch *own = (SimLaunch *)running;
+    g_autoptr(Profile) unwanted = own->unwanted;
+    if (own->refusal != DEVICE_OK)
+        return own->refusal;
+    own->plan.may_stand_aside = false;
+    DeviceStatus status =
+        plan_run(&own->plan, STORES_KEPT, own->results.output, own->results.assertions);
+    plan_clear(&own->plan);
     return status;
 }

@@ -149,6 +149,18 @@ static DeviceStatus sim_launch(Device *device, const Launch *launch, LaunchResul
     return launch_run(launch, results);
 }
 
+static DeviceStatus sim_check_launch(Device *device, const Launch *launch, Findings *findings)
+{
+    g_assert(has_gpu(device, launch->gpu));
+    return plan_check(launch, findings);
+}
+
+static RunningLaunch *sim_start(Device *device, const Launch *launch, LaunchResults results)
+{
+    g_assert(has_gpu(device, launch->gpu));
+    return launch_start(launch, results);
+}
+
 /* The address is always the one asked for, which lies outside the range of device memory. */
 // NOLINTNEXTLINE(readability-non-const-parameter): the type is the interface's
 static DeviceStatus sim_map_host(Device *device, void *data, size_t bytes, DevicePtr *address)
@@ -227,6 +239,10 @@ Device *sim_open(const SimOptions *options)
                    .copy = sim_copy,
                    .fill = sim_fill,
                    .launch = sim_launch,
+                   .check_launch = sim_check_launch,
+                   .start = sim_start,
+                   .advance = launch_advance,
+                   .finish = launch_finish,
                    .encode_tensor_map = tensor_map_encode,
                    .map_host = sim_map_host,
                    .unmap_host = sim_release,

@@ -2,7 +2,8 @@
  * calls whose arguments are mostly plausible, and answers orders with noise. The worker must
  * neither crash nor hang. FUZZ_SESSIONS in the environment makes the run longer. */
 #include "engine/compile/compile.h"
-#include "engine/host/protocol.h"
+#include "engine/host/protocol/members.h"
+#include "engine/host/protocol/messages.h"
 #include "engine/sim/sim.h"
 #include "tests/support/program.h"
 #include "tests/support/test.h"
@@ -59,7 +60,7 @@ static bool converse(Fuzzer *f, Message message)
     Order order;
     while (write(CHANNEL_FD, &message, sizeof message) > 0 &&
            read(CHANNEL_FD, &order, sizeof order) > 0) {
-        if (order.kind == ORDER_RETURN)
+        if (order.kind == ORDER_RETURN || order.kind == ORDER_AGAIN)
             return true;
         answer(f, &order);
         /* No process has endless memory to copy from. */
@@ -73,8 +74,31 @@ static bool converse(Fuzzer *f, Message message)
 static void introduce(Fuzzer *f, CallId call, uint64_t key, const char *name, bool managed)
 {
     f->name = name;
-    converse(f, (Message){call, 1, {key, 1, strlen(name), managed}, {0}});
+    converse(f, (Message){.call = call,
+                          .thread = 1,
+                          .arguments.register_variable = {key, 1, strlen(name), managed}});
     f->name = NULL;
+}
+
+static void fill_member(Fuzzer *f, void *member, size_t bytes)
+{
+    for (size_t done = 0; done < bytes; done += sizeof(uint64_t))
+        memcpy((char *)member + done, &(uint64_t){any_word(f)},
+               MIN(bytes - done, sizeof(uint64_t)));
+}
+
+#define FILL(name, member) \
+    fill_member(f, &message->arguments.name.member, sizeof message->arguments.name.member)
+#define FILL_NONE (void)0
+#define AS_CASE(name, handler, type, ...) \
+    case CALL_##name: EACH_MEMBER(FILL, name, ##__VA_ARGS__); break;
+
+static void fill_arguments(Fuzzer *f, Message *message)
+{
+    switch (message->call) {
+        ALL_CALLS(AS_CASE)
+    default: break;
+    }
 }
 
 /* Random words seldom make a whole launch or allocation, so some calls get help. */
@@ -85,16 +109,19 @@ static Message any_call(Fuzzer *f)
                                     CALL_cudaEventCreate,   CALL_cublasCreate_v2};
     int help = g_rand_int_range(f->random, 0, 30);
     if (help < (int)G_N_ELEMENTS(makers))
-        return (Message){makers[help], 1, {1, 8192, 1}, {0}};
+        return (Message){.call = makers[help],
+                         .thread = 1,
+                         .arguments.cudaMalloc = {.result = 1, .bytes = 8192, .flags = 1}};
     if (help == G_N_ELEMENTS(makers))
         return (Message){
-            CALL_cudaLaunchKernel, 1, {STUB, 1, 1, 1, 1, 1, 1, 1, 0, any_word(f)}, {0}};
+            .call = CALL_cudaLaunchKernel,
+            .thread = 1,
+            .arguments.cudaLaunchKernel = {STUB, {1, 1, 1}, {1, 1, 1}, 1, 0, any_word(f)}};
     Message message = {.thread = any_word(f)};
     do
         message.call = g_rand_int_range(f->random, 0, CALL_COUNT);
     while (message.call == CALL_unsupported);
-    for (int i = 0; i < MAX_ARGUMENTS; i++)
-        message.arguments[i] = any_word(f);
+    fill_arguments(f, &message);
     return message;
 }
 
@@ -161,7 +188,9 @@ static int send_unknown_call(G_GNUC_UNUSED void *context)
 
 static int talk_without_listening(void *call)
 {
-    while (write(CHANNEL_FD, &(Message){GPOINTER_TO_UINT(call), 1, {1}, {0}}, sizeof(Message)) > 0)
+    Message message = {
+        .call = GPOINTER_TO_UINT(call), .thread = 1, .arguments.cudaGetDevice.result = 1};
+    while (write(CHANNEL_FD, &message, sizeof(Message)) > 0)
         continue;
     return pause();
 }

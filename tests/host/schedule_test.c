@@ -1,5 +1,5 @@
 /* The model of time, given work directly. */
-#include "engine/host/schedule.h"
+#include "engine/host/links/schedule.h"
 #include "tests/support/test.h"
 
 enum { GB = 1000000000 };
@@ -11,14 +11,14 @@ static Schedule *a100s(int count, Interconnect interconnect)
 
 static double copy(Schedule *schedule, int from, int to, Pace pace)
 {
-    Work work = {.activity = {.kind = ACTIVITY_COPY, .from = from, .to = to}};
-    work_add_transfer(&work, (Transfer){from, to, GB, pace});
+    Workload work = {.activity = {.kind = ACTIVITY_COPY, .from = from, .to = to}};
+    workload_add_transfer(&work, (Transfer){from, to, GB, pace});
     return schedule_add(schedule, &work, 0, 0);
 }
 
 static double kernel(Schedule *schedule, double sm_share, double ready)
 {
-    return schedule_add(schedule, &(Work){.seconds = 1, .sm_share = sm_share}, ready, 0);
+    return schedule_add(schedule, &(Workload){.seconds = 1, .sm_share = sm_share}, ready, 0);
 }
 
 static Traffic finish(Schedule *schedule)

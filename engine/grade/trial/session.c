@@ -2,7 +2,7 @@
 
 #include "engine/compile/compile.h"
 #include "engine/grade/trial/build.h"
-#include "engine/host/build.h"
+#include "engine/host/build/build.h"
 
 Report *session_new_report(const GradeRequest *request)
 {

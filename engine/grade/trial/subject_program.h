@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/grade/trial/trial.h"
-#include "engine/host/build.h"
+#include "engine/host/build/build.h"
 
 /* A trusted file of the lab's folder or, for NULL, the trial's subject, built to call this
  * function. The session owns it. */

@@ -1,53 +1,74 @@
-/* The calls of cuBLAS. Each routine checks its arguments and states itself as a Product. */
-#include "engine/host/api/product.h"
+/* The calls of cuBLAS. Each routine checks its arguments and states itself as a BlasProduct. */
+#include "engine/host/api/host.h"
+#include "engine/host/libraries/routine.h"
 
 #include <string.h>
 
-int blas_create(Host *host, const uint64_t *arg)
+typedef struct {
+    Handle stream;
+    bool scalars_on_device, tf32;
+} BlasContext;
+
+int blas_create(Host *host, const ResultCall *call)
 {
-    uint64_t handle = handle_new(host, HANDLE_BLAS, g_new0(BlasContext, 1), g_free);
-    return handle && !GIVE(host, arg[0], uint64_t, handle) ? CUBLAS_STATUS_SUCCESS
-                                                           : CUBLAS_STATUS_ALLOC_FAILED;
+    Handle handle = handle_new(host->handles, HANDLE_BLAS, g_new0(BlasContext, 1), g_free);
+    return handle && !GIVE(host, call->result, Handle, handle) ? CUBLAS_STATUS_SUCCESS
+                                                               : CUBLAS_STATUS_ALLOC_FAILED;
 }
 
-int blas_configure(Host *host, const uint64_t *arg)
+/* Destroying frees the library's workspace, which waits for the GPU. */
+int blas_destroy(Host *host, const BlasContextCall *call)
+{
+    if (!handle_find(host->handles, HANDLE_BLAS, call->context))
+        return CUBLAS_STATUS_NOT_INITIALIZED;
+    if (queue_wait_gpus(host->queue, 1U << host->thread->gpu) == CALL_AGAIN)
+        return CALL_AGAIN;
+    handle_remove(host->handles, call->context);
+    return CUBLAS_STATUS_SUCCESS;
+}
+
+int blas_configure(Host *host, const BlasContextCall *call)
 {
     enum { TF32_MATH = 3 };
-    BlasContext *context = handle_find(host, HANDLE_BLAS, arg[0]);
+    BlasContext *context = handle_find(host->handles, HANDLE_BLAS, call->context);
     if (!context)
         return CUBLAS_STATUS_NOT_INITIALIZED;
     switch (host->call) {
-    case CALL_cublasSetStream_v2: context->stream = arg[1]; break;
-    case CALL_cublasSetPointerMode_v2: context->scalars_on_device = (int)arg[1] != 0; break;
-    case CALL_cublasSetMathMode: context->tf32 = (int)arg[1] == TF32_MATH; break;
-    case CALL_cublasGetStream_v2:
-        return GIVE(host, arg[1], uint64_t, context->stream) ? CUBLAS_STATUS_INVALID_VALUE : 0;
+    case CALL_cublasSetStream_v2: context->stream = call->stream; break;
+    case CALL_cublasSetPointerMode_v2: context->scalars_on_device = call->mode != 0; break;
+    case CALL_cublasSetMathMode: context->tf32 = call->mode == TF32_MATH; break;
     default:
-        /* Destroying frees the library's workspace, which waits for the GPU. */
-        handle_remove(host, arg[0]);
-        order_wait_gpu(host, host->thread->gpu);
+        if (GIVE(host, call->result, Handle, context->stream) != cudaSuccess)
+            return CUBLAS_STATUS_INVALID_VALUE;
     }
     return CUBLAS_STATUS_SUCCESS;
 }
 
-int blas_move_matrix(Host *host, const uint64_t *arg)
+int blas_move_matrix(Host *host, const BlasMoveCall *call)
 {
-    int rows = (int)arg[0], columns = (int)arg[1], size = (int)arg[2];
-    int from_leading = (int)arg[4], to_leading = (int)arg[6];
-    if (rows < 0 || columns < 0 || size <= 0 || from_leading <= 0 || to_leading <= 0)
+    if (call->rows < 0 || call->columns < 0 || call->element_bytes <= 0 ||
+        call->from_leading <= 0 || call->to_leading <= 0)
         return CUBLAS_STATUS_INVALID_VALUE;
-    uint64_t width = (uint64_t)rows * size;
+    uint64_t size = call->element_bytes;
     bool to_device = g_str_has_prefix(call_name(host), "cublasSet");
     int error =
-        copy_regions(host, (Region){arg[5], (uint64_t)to_leading * size, width, columns, NULL},
-                     (Region){arg[3], (uint64_t)from_leading * size, width, columns, NULL},
-                     to_device ? HOST_TO_DEVICE : DEVICE_TO_HOST, 0, false);
+        copy_rows(host, &(Copy2DCall){.to = call->to,
+                                      .from = call->from,
+                                      .to_pitch = call->to_leading * size,
+                                      .from_pitch = call->from_leading * size,
+                                      .width = call->rows * size,
+                                      .rows = call->columns,
+                                      .direction = to_device ? HOST_TO_DEVICE : DEVICE_TO_HOST});
+    if (error == CALL_AGAIN)
+        return CALL_AGAIN;
     return error ? CUBLAS_STATUS_MAPPING_ERROR : CUBLAS_STATUS_SUCCESS;
 }
 
-int blas_move_vector(Host *host, const uint64_t *arg)
+int blas_move_vector(Host *host, const BlasMoveCall *call)
 {
-    return blas_move_matrix(host, (uint64_t[]){1, arg[0], arg[1], arg[2], arg[3], arg[4], arg[5]});
+    BlasMoveCall one_row = *call;
+    one_row.rows = 1;
+    return blas_move_matrix(host, &one_row);
 }
 
 /* The letter after "cublas" names a routine's type. */
@@ -59,121 +80,135 @@ static ElementType routine_type(const Host *host)
 
 /* Where alpha and beta are; 0 for one that the routine fixes. */
 typedef struct {
-    uint64_t alpha, beta;
+    Address alpha, beta;
     ElementType type;
 } Scalars;
 
-static bool read_scalar(Host *host, const BlasContext *context, uint64_t address, ElementType type,
-                        double *value)
+/* One on the host is read now, into `value`. One on the device gets its `region`, for later. */
+static bool take_scalar(Host *host, const BlasContext *context, Address address, ElementType type,
+                        Region *region, double *value)
 {
+    if (!address)
+        return true;
+    const MemoryArea *area = area_find(host->memory, address);
     uint64_t raw;
-    Region region = {address, 0, element_bytes(type), 1, block_find(host, address)};
-    bool on_device = block_is_on_device(region.block);
-    bool fits_mode = context->scalars_on_device ? !block_is_pageable(region.block) : !on_device;
-    if (fits_mode && (on_device ? region_resolve(host, &region, "reads") &&
-                                      region_read(host, &region, &raw) == cudaSuccess
-                                : talk_get(host, &raw, address, region.width))) {
+    if (context->scalars_on_device) {
+        *region = (Region){.address = address, .width = element_bytes(type), .rows = 1};
+        if (!area_is_pageable(area) && region_resolve(host->memory, region, false))
+            return true;
+    } else if (!area_is_on_device(area) &&
+               value_get(host->memory, &raw, address, element_bytes(type))) {
         element_load(type, &raw, value, 1);
         return true;
     }
-    host_report(host, FINDING_INVALID_CALL, SEVERITY_ERROR,
-                "They are pointers: to host variables, unless cublasSetPointerMode says otherwise.",
-                "%s cannot read alpha or beta.", call_name(host));
+    reporter_error(
+        host->reporter, FINDING_INVALID_CALL,
+        "They are pointers: to host variables, unless cublasSetPointerMode says otherwise.",
+        "%s cannot read alpha or beta.", call_name(host));
     return false;
 }
 
-static int refuse(Host *host, const char *reason)
+static const char refusal_advice[] =
+    "Nothing was computed. cuBLAS is column-major: a leading dimension is the distance "
+    "between two columns, so it is at least the number of rows as stored.";
+
+/* In these two, `sentence` has a place for the routine's name. */
+static int refuse(Host *host, const char *sentence)
 {
-    host_report(host, FINDING_INVALID_CALL, SEVERITY_ERROR,
-                "Nothing was computed. cuBLAS is column-major: a leading dimension is the distance "
-                "between two columns, so it is at least the number of rows as stored.",
-                "%s was given %s.", call_name(host), reason);
+    reporter_error(host->reporter, FINDING_INVALID_CALL, refusal_advice, sentence, call_name(host));
     return CUBLAS_STATUS_INVALID_VALUE;
 }
 
-static int lack(Host *host, const char *what)
+static int lack(Host *host, const char *sentence)
 {
-    host_report(host, FINDING_UNSUPPORTED, SEVERITY_ERROR,
-                "`warpbook run --device gpu` uses the real library.",
-                "%s with %s is not supported by the simulator.", call_name(host), what);
+    reporter_error(host->reporter, FINDING_UNSUPPORTED,
+                   "`warpbook run --device gpu` uses the real library.", sentence, call_name(host));
     return CUBLAS_STATUS_EXECUTION_FAILED;
 }
 
-static int run_with_scalars(Host *host, uint64_t handle, Product p, Scalars scalars)
+static int check_operand(Host *host, const BlasOperand *operand)
 {
-    BlasContext *context = handle_find(host, HANDLE_BLAS, handle);
+    int64_t least = MAX(operand->rows, 1);
+    if (operand->leading >= least)
+        return CUBLAS_STATUS_SUCCESS;
+    bool is_vector = g_ascii_islower(operand->name[0]);
+    if (is_vector)
+        return lack(host,
+                    "%s with a stride that is not positive is not supported by the simulator.");
+    reporter_error(host->reporter, FINDING_INVALID_CALL, refusal_advice,
+                   "%s was given %" PRId64
+                   " as the leading dimension of %s, which needs at least %" PRId64 ".",
+                   call_name(host), operand->leading, operand->name, least);
+    return CUBLAS_STATUS_INVALID_VALUE;
+}
+
+static int run_with_scalars(Host *host, Handle handle, BlasProduct p, Scalars scalars)
+{
+    const BlasContext *context = handle_find(host->handles, HANDLE_BLAS, handle);
     if (!context)
         return CUBLAS_STATUS_NOT_INITIALIZED;
     if (p.m < 0 || p.n < 0 || p.k < 0)
-        return refuse(host, "a negative size");
-    const Operand *operands[] = {&p.a, &p.b, &p.c};
-    for (size_t i = 0; i < G_N_ELEMENTS(operands); i++) {
-        const Operand *o = operands[i];
-        if (o->leading >= MAX(o->rows, 1))
-            continue;
-        if (g_ascii_islower(o->name[0]))
-            return lack(host, "a stride that is not positive");
-        g_autofree char *reason = g_strdup_printf(
-            "%" PRId64 " as the leading dimension of %s, which needs at least %" PRId64, o->leading,
-            o->name, MAX(o->rows, 1));
-        return refuse(host, reason);
-    }
-    if ((scalars.alpha && !read_scalar(host, context, scalars.alpha, scalars.type, &p.alpha)) ||
-        (scalars.beta && !read_scalar(host, context, scalars.beta, scalars.type, &p.beta)))
+        return refuse(host, "%s was given a negative size.");
+    int status = check_operand(host, &p.a) ?: check_operand(host, &p.b) ?: check_operand(host, &p.c);
+    if (status)
+        return status;
+    Routine routine = {.scalar_type = scalars.type,
+                       .result_on_host = !p.c.name && !context->scalars_on_device};
+    if (!take_scalar(host, context, scalars.alpha, scalars.type, &routine.alpha, &p.alpha) ||
+        !take_scalar(host, context, scalars.beta, scalars.type, &routine.beta, &p.beta))
         return CUBLAS_STATUS_INVALID_VALUE;
-    return product_run(host, context, &p, !p.c.name && !context->scalars_on_device);
+    p.tf32 = context->tf32;
+    routine.product = p;
+    Stream *stream = find_stream(host, context->stream);
+    return stream ? routine_submit(host->queue, stream, routine) : CUBLAS_STATUS_EXECUTION_FAILED;
 }
 
 /* For a routine whose operands and scalars all have its own type. */
-static int check_and_run(Host *host, uint64_t handle, Product p, uint64_t alpha, uint64_t beta)
+static int check_and_run(Host *host, Handle handle, BlasProduct p, Address alpha, Address beta)
 {
     p.a.type = p.b.type = p.c.type = routine_type(host);
     return run_with_scalars(host, handle, p, (Scalars){alpha, beta, p.c.type});
 }
 
-/* A matrix that is `rows` by `columns` once its operation has been applied. */
-static Operand matrix(const char *name, uint64_t address, int rows, int columns, uint64_t leading,
-                      uint64_t operation)
+/* A matrix that is `rows` by `columns` once it has been transposed, if it is to be. */
+static BlasOperand matrix(const char *name, Address address, int rows, int columns, int leading,
+                          bool transposed)
 {
-    bool transposed = (int)operation != 0;
-    return (Operand){.name = name,
-                     .address = address,
-                     .rows = transposed ? columns : rows,
-                     .columns = transposed ? rows : columns,
-                     .leading = (int)leading,
-                     .transposed = transposed};
+    return (BlasOperand){.name = name,
+                         .address = address,
+                         .rows = transposed ? columns : rows,
+                         .columns = transposed ? rows : columns,
+                         .leading = leading,
+                         .transposed = transposed};
 }
 
-static Operand vector(const char *name, uint64_t address, int length, uint64_t stride)
+static BlasOperand vector(const char *name, Address address, int length, int stride)
 {
-    return matrix(name, address, 1, length, stride, 0);
+    return matrix(name, address, 1, length, stride, false);
 }
 
-static const Operand one = {.rows = 1, .columns = 1, .leading = 1};
-
-/* `arg` is laid out as for cublasSgemm. */
-static Product matrix_product(const uint64_t *arg)
+static BlasProduct matrix_product(const GemmCall *call)
 {
-    int m = (int)arg[3], n = (int)arg[4], k = (int)arg[5];
-    return (Product){.a = matrix("A", arg[7], m, k, arg[8], arg[1]),
-                     .b = matrix("B", arg[9], k, n, arg[10], arg[2]),
-                     .c = matrix("C", arg[12], m, n, arg[13], 0),
-                     .m = m,
-                     .n = n,
-                     .k = k};
+    return (BlasProduct){
+        .a = matrix("A", call->a, call->m, call->k, call->lda, call->a_operation != 0),
+        .b = matrix("B", call->b, call->k, call->n, call->ldb, call->b_operation != 0),
+        .c = matrix("C", call->c, call->m, call->n, call->ldc, false),
+        .m = call->m,
+        .n = call->n,
+        .k = call->k};
 }
 
-int blas_gemm(Host *host, const uint64_t *arg)
+int blas_gemm(Host *host, const GemmCall *call)
 {
-    if (!arg[6] || !arg[11])
-        return refuse(host, "a null pointer as alpha or beta");
-    return check_and_run(host, arg[0], matrix_product(arg), arg[6], arg[11]);
+    if (!call->alpha || !call->beta)
+        return refuse(host, "%s was given a null pointer as alpha or beta.");
+    return check_and_run(host, call->context, matrix_product(call), call->alpha, call->beta);
 }
 
 /* From a cudaDataType, or from a cublasComputeType_t, which starts at 64. */
-static bool read_type(uint64_t code, ElementType *type)
+static bool read_type(int code, ElementType *type)
 {
-    switch ((int)code) {
+    switch (code) {
     case 0:
     case 68 ... 69:
     case 74 ... 77: *type = ELEMENT_F32; return true;
@@ -186,94 +221,102 @@ static bool read_type(uint64_t code, ElementType *type)
     }
 }
 
-int blas_gemm_typed(Host *host, const uint64_t *arg)
+int blas_gemm_typed(Host *host, const GemmCall *call)
 {
-    Product p =
-        matrix_product((uint64_t[]){arg[0], arg[1], arg[2], arg[3], arg[4], arg[5], arg[6], arg[7],
-                                    arg[9], arg[10], arg[12], arg[13], arg[14], arg[16]});
-    Scalars scalars = {.alpha = arg[6], .beta = arg[13]};
-    if (!read_type(arg[8], &p.a.type) || !read_type(arg[11], &p.b.type) || p.a.type != p.b.type ||
-        !read_type(arg[15], &p.c.type) || !read_type(arg[17], &scalars.type))
-        return lack(host, "these types");
-    return run_with_scalars(host, arg[0], p, scalars);
+    BlasProduct p = matrix_product(call);
+    Scalars scalars = {.alpha = call->alpha, .beta = call->beta};
+    if (!read_type(call->a_type, &p.a.type) || !read_type(call->b_type, &p.b.type) ||
+        p.a.type != p.b.type || !read_type(call->c_type, &p.c.type) ||
+        !read_type(call->compute_type, &scalars.type))
+        return lack(host, "%s with these types is not supported by the simulator.");
+    return run_with_scalars(host, call->context, p, scalars);
 }
 
-int blas_gemm_batched(Host *host, const uint64_t *arg)
+int blas_gemm_batched(Host *host, const GemmCall *call)
 {
     enum { MAX_BATCH = 1 << 16 };
-    int count = (int)arg[17];
-    int status = count < 0 || count > MAX_BATCH ? CUBLAS_STATUS_INVALID_VALUE : 0;
-    for (int i = 0; i < count && !status; i++) {
-        uint64_t step = i * element_bytes(routine_type(host));
-        status =
-            blas_gemm(host, (uint64_t[]){arg[0], arg[1], arg[2], arg[3], arg[4], arg[5], arg[6],
-                                         arg[7] + step * arg[9], arg[8], arg[10] + step * arg[12],
-                                         arg[11], arg[13], arg[14] + step * arg[16], arg[15]});
+    if (call->batch_count < 0 || call->batch_count > MAX_BATCH)
+        return CUBLAS_STATUS_INVALID_VALUE;
+    uint64_t size = element_bytes(routine_type(host));
+    GemmCall next = *call;
+    int status = CUBLAS_STATUS_SUCCESS;
+    for (int i = 0; i < call->batch_count && !status; i++) {
+        status = blas_gemm(host, &next);
+        next.a += size * (uint64_t)call->a_stride;
+        next.b += size * (uint64_t)call->b_stride;
+        next.c += size * (uint64_t)call->c_stride;
     }
     return status;
 }
 
 /* As rows: y = x op(A)'. */
-int blas_gemv(Host *host, const uint64_t *arg)
+int blas_gemv(Host *host, const GemvCall *call)
 {
-    bool transposed = (int)arg[1] != 0;
-    int n = (int)arg[transposed ? 3 : 2], k = (int)arg[transposed ? 2 : 3];
-    Product p = {vector("x", arg[7], k, arg[8]),
-                 matrix("A", arg[5], k, n, arg[6], !transposed),
-                 vector("y", arg[10], n, arg[11]),
-                 1,
-                 n,
-                 k,
-                 .alpha = 0};
-    return check_and_run(host, arg[0], p, arg[4], arg[9]);
+    bool transposed = call->operation != 0;
+    int n = transposed ? call->n : call->m, k = transposed ? call->m : call->n;
+    BlasProduct p = {.a = vector("x", call->x, k, call->incx),
+                     .b = matrix("A", call->a, k, n, call->lda, !transposed),
+                     .c = vector("y", call->y, n, call->incy),
+                     .m = 1,
+                     .n = n,
+                     .k = k};
+    return check_and_run(host, call->context, p, call->alpha, call->beta);
 }
 
-int blas_axpy(Host *host, const uint64_t *arg)
+/* The product of the number 1 and x, which goes to y. */
+static BlasProduct x_into_y(const VectorCall *call)
 {
-    int n = MAX((int)arg[1], 0);
-    Product p = {one,      vector("x", arg[3], n, arg[4]), vector("y", arg[5], n, arg[6]), 1, n, 1,
-                 .beta = 1};
-    return check_and_run(host, arg[0], p, arg[2], 0);
+    int n = MAX(call->n, 0);
+    return (BlasProduct){.a = {.rows = 1, .columns = 1, .leading = 1},
+                         .b = vector("x", call->x, n, call->incx),
+                         .c = vector("y", call->y, n, call->incy),
+                         .m = 1,
+                         .n = n,
+                         .k = 1};
 }
 
-int blas_scal(Host *host, const uint64_t *arg)
+int blas_axpy(Host *host, const VectorCall *call)
 {
-    int n = MAX((int)arg[1], 0);
-    Operand x = vector("x", arg[3], n, arg[4]);
-    return check_and_run(host, arg[0], (Product){one, x, x, 1, n, 1, .beta = 0}, arg[2], 0);
+    BlasProduct p = x_into_y(call);
+    p.beta = 1;
+    return check_and_run(host, call->context, p, call->alpha, 0);
 }
 
-int blas_copy(Host *host, const uint64_t *arg)
+int blas_scal(Host *host, const VectorCall *call)
 {
-    int n = MAX((int)arg[1], 0);
-    Product p = {one,       vector("x", arg[2], n, arg[3]), vector("y", arg[4], n, arg[5]), 1, n, 1,
-                 .alpha = 1};
-    return check_and_run(host, arg[0], p, 0, 0);
+    BlasProduct p = x_into_y(call);
+    p.c = p.b;
+    return check_and_run(host, call->context, p, call->alpha, 0);
 }
 
-static int inner_product(Host *host, const uint64_t *arg, bool root)
+int blas_copy(Host *host, const VectorCall *call)
 {
-    int k = MAX((int)arg[1], 0);
-    Operand result = {.address = arg[6], .rows = 1, .columns = 1, .leading = 1};
-    Product p = {vector("x", arg[2], k, arg[3]),
-                 vector("y", arg[4], k, arg[5]),
-                 result,
-                 1,
-                 1,
-                 k,
-                 1,
-                 0,
-                 root};
-    return check_and_run(host, arg[0], p, 0, 0);
+    BlasProduct p = x_into_y(call);
+    p.alpha = 1;
+    return check_and_run(host, call->context, p, 0, 0);
 }
 
-int blas_dot(Host *host, const uint64_t *arg)
+static BlasProduct inner_product(const VectorCall *call)
 {
-    return inner_product(host, arg, false);
+    int k = MAX(call->n, 0);
+    return (BlasProduct){.a = vector("x", call->x, k, call->incx),
+                         .b = vector("y", call->y, k, call->incy),
+                         .c = {.address = call->result, .rows = 1, .columns = 1, .leading = 1},
+                         .m = 1,
+                         .n = 1,
+                         .k = k,
+                         .alpha = 1};
 }
 
-int blas_nrm2(Host *host, const uint64_t *arg)
+int blas_dot(Host *host, const VectorCall *call)
 {
-    return inner_product(host, (uint64_t[]){arg[0], arg[1], arg[2], arg[3], arg[2], arg[3], arg[4]},
-                         true);
+    return check_and_run(host, call->context, inner_product(call), 0, 0);
+}
+
+int blas_nrm2(Host *host, const VectorCall *call)
+{
+    BlasProduct p = inner_product(call);
+    p.b = p.a;
+    p.root = true;
+    return check_and_run(host, call->context, p, 0, 0);
 }

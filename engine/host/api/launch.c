@@ -1,14 +1,13 @@
-/* Launches. A bad configuration is the call's own error. A fault in the kernel is kept until the
- * program waits for it, as on a GPU, and from then on every call repeats it. */
-#include "engine/host/api/kernel.h"
+/* The calls that launch kernels. */
+#include "engine/host/api/host.h"
 
 #include <string.h>
 
-enum { MAX_ATTRIBUTES = 32, MAX_HELD_OUTPUT = 1 << 20 };
+enum { MAX_ATTRIBUTES = 32 };
 
-int api_configure(Host *host, G_GNUC_UNUSED const uint64_t *arg)
+int api_configure(Host *host, G_GNUC_UNUSED const NoArguments *call)
 {
-    host->thread->launch_site = host->site;
+    host->thread->launch_site = host->reporter->call.site;
     return cudaSuccess;
 }
 
@@ -20,160 +19,85 @@ static bool fetch_parameters(Host *host, const KernelInfo *kernel, uint64_t list
         int count = MIN(MAX_PIECES, kernel->parameter_count - first);
         uint64_t addresses[MAX_PIECES];
         Piece pieces[MAX_PIECES];
-        if (!talk_get(host, addresses, list + first * sizeof *addresses, count * sizeof *addresses))
+        if (!value_get(host->memory, addresses, list + first * sizeof *addresses,
+                       count * sizeof *addresses))
             return false;
         for (int i = 0; i < count; i++)
             pieces[i] = (Piece){addresses[i], parameters[i].size};
-        if (talk_order(host, ORDER_FETCH, 0, pieces, count)) {
-            const uint8_t *window = host->arena;
+        if (channel_order(host->memory->channel, ORDER_FETCH, 0, pieces, count)) {
+            const uint8_t *window = host->memory->channel->arena;
             for (int i = 0; i < count; window += parameters[i++].size)
                 memcpy(packed + parameters[i].offset, window, parameters[i].size);
             continue;
         }
         /* One of them may lie in managed memory that is protected. */
         for (int i = 0; i < count; i++)
-            if (!talk_get(host, packed + parameters[i].offset, addresses[i], parameters[i].size))
+            if (!value_get(host->memory, packed + parameters[i].offset, addresses[i],
+                           parameters[i].size))
                 return false;
     }
     return true;
 }
 
-static int check_launch(Host *host, const Kernel *kernel, const Stream *stream, uint64_t shared)
+static int check_launch(Host *host, const RegisteredKernel *kernel, const Stream *stream,
+                        uint64_t shared)
 {
     const char *name = kernel->info->name;
+    int limit = registered_kernel_shared_limit(kernel, host->thread->gpu);
     if (stream->gpu != host->thread->gpu) {
-        host_report(host, FINDING_WRONG_DEVICE, SEVERITY_ERROR,
-                    "A stream belongs to the GPU that was current when it was created. Call "
-                    "cudaSetDevice before the launch.",
-                    "%s was launched in a stream of GPU %d while GPU %d was current.", name,
-                    stream->gpu, host->thread->gpu);
+        reporter_error(host->reporter, FINDING_WRONG_DEVICE,
+                       "A stream belongs to the GPU that was current when it was created. Call "
+                       "cudaSetDevice before the launch.",
+                       "%s was launched in a stream of GPU %d while GPU %d was current.", name,
+                       stream->gpu, host->thread->gpu);
         return cudaErrorInvalidResourceHandle;
     }
-    if (shared > (uint64_t)kernel_shared_limit(host, kernel)) {
-        host_report(host, FINDING_INVALID_LAUNCH, SEVERITY_ERROR,
-                    "The kernel did not run. A block gets 48 KB in all, unless you ask for more "
-                    "with cudaFuncSetAttribute and cudaFuncAttributeMaxDynamicSharedMemorySize.",
-                    "%s was launched with %" PRIu64
-                    " bytes of dynamic shared memory, but its limit is %d.",
-                    name, shared, kernel_shared_limit(host, kernel));
+    if (shared > (uint64_t)limit) {
+        reporter_error(host->reporter, FINDING_INVALID_LAUNCH,
+                       "The kernel did not run. A block gets 48 KB in all, unless you ask for more "
+                       "with cudaFuncSetAttribute and cudaFuncAttributeMaxDynamicSharedMemorySize.",
+                       "%s was launched with %" PRIu64
+                       " bytes of dynamic shared memory, but its limit is %d.",
+                       name, shared, limit);
         return cudaErrorInvalidValue;
     }
     return cudaSuccess;
 }
 
-/* A refused launch is the host code's mistake, so its finding moves to the line of the launch. */
-static void adopt_findings(Host *host, Findings *findings, bool refused)
+/* `launch` has what the call says beyond `call`. */
+static int launch_kernel(Host *host, const LaunchCall *call, Launch launch)
 {
-    for (guint i = 0; i < findings->len; i++) {
-        Finding finding = *(Finding *)findings->pdata[i];
-        if ((refused || finding.line == 0) && site_line(host, host->site) > 0) {
-            finding.file = host->request->program->program->file;
-            finding.line = site_line(host, host->site);
-        }
-        findings_add(host->result->findings, &finding);
-        host->explained = true;
-    }
-}
-
-/* A long run keeps the lines of only each kernel's first launches, to bound its memory. */
-static void keep_profile(Host *host, Kernel *kernel, Profile *profile)
-{
-    enum { MAX_LINES = 40000, FIRST_LAUNCHES = 4 };
-    host->lines_kept += profile->lines->len;
-    if (kernel->launch_count++ >= FIRST_LAUNCHES && host->lines_kept > MAX_LINES) {
-        g_array_unref(profile->lines);
-        profile->lines = g_array_new(FALSE, TRUE, sizeof(LineProfile));
-    }
-    if (host->result->launch_count++ < HOST_MAX_LAUNCHES)
-        g_ptr_array_add(host->result->launches, profile);
-    else
-        profile_free(profile);
-}
-
-static void announce(const Host *host, const Launch *launch)
-{
-    if (host->request->on_launch)
-        host->request->on_launch(host->request->context, launch);
-}
-
-static int execute(Host *host, Kernel *kernel, Stream *stream, Launch *launch)
-{
-    launch->traced = kernel->launch_count == 0 && host->traced < host->request->traced_kernels;
-    g_autoptr(Findings) findings = findings_new();
-    g_autoptr(Profile) profile = profile_new();
-    double seconds = 0;
-    announce(host, launch);
-    GByteArray *managed = managed_variables_lend(host, stream->gpu);
-    DeviceStatus status = host->device->launch(host->device, launch,
-                                               (LaunchResults){.findings = findings,
-                                                               .profile = profile,
-                                                               .output = host->printed,
-                                                               .assertions = host->complaints,
-                                                               .measured_seconds = &seconds});
-    managed_variables_collect(host, stream->gpu, managed);
-    announce(host, NULL);
-    adopt_findings(host, findings, device_status_is_refusal(status));
-    if (device_status_is_refusal(status)) {
-        bool old_code =
-            status == DEVICE_INVALID_VALUE && host->request->program->cuda_version < 13000;
-        return old_code ? cudaErrorInvalidConfiguration : (int)status;
-    }
-    host->traced += launch->traced;
-
-    order_begin(host, stream, kernel->info->name);
-    host->instructions += profile->counters.warp_instructions;
-    kernel_account(host, stream, profile, seconds);
-    keep_profile(host, kernel, g_steal_pointer(&profile));
-    if (status != DEVICE_OK)
-        order_fault(host, stream, status);
-    /* On a GPU the program would wait for ever, or have gone on: nothing after this is true. */
-    if (status == DEVICE_TIMEOUT || findings_have_kind(findings, FINDING_UNSUPPORTED))
-        talk_stop(host);
-    if (host->printed->len > MAX_HELD_OUTPUT)
-        talk_flush_output(host);
-    return cudaSuccess;
-}
-
-typedef struct {
-    uint64_t stub, arguments, shared_bytes, stream;
-} LaunchCall;
-
-static int launch_kernel(Host *host, Launch launch, LaunchCall call)
-{
-    Kernel *kernel = kernel_find(host, call.stub);
-    Stream *stream = kernel ? stream_find(host, call.stream) : NULL;
+    RegisteredKernel *kernel = registry_find_kernel(host->registry, call->kernel);
+    Stream *stream = kernel ? find_stream(host, call->stream) : NULL;
     if (!stream)
         return cudaErrorInvalidResourceHandle;
-    int error = check_launch(host, kernel, stream, call.shared_bytes);
+    int error = check_launch(host, kernel, stream, call->shared_bytes);
     if (error)
         return error;
-    if (host->fault || host->request->idle != IDLE_NOTHING) {
-        order_begin(host, stream, kernel->info->name);
+    if (host->queue->order->fault || host->request->idle != IDLE_NOTHING) {
+        job_submit_empty(host->queue, stream, kernel->info->name, cudaSuccess);
         return cudaSuccess;
     }
     launch.parameter_bytes = kernel_parameter_bytes(kernel->info);
     g_autofree uint8_t *parameters = g_malloc0(launch.parameter_bytes + 1);
-    if (!fetch_parameters(host, kernel->info, call.arguments, parameters))
+    if (!fetch_parameters(host, kernel->info, call->arguments, parameters))
         return cudaErrorInvalidValue;
-    launch.module = host->module;
-    launch.kernel = kernel->info;
-    launch.gpu = stream->gpu;
-    launch.dynamic_shared_bytes = (uint32_t)call.shared_bytes;
+    launch.grid = call->grid;
+    launch.block = call->block;
+    launch.dynamic_shared_bytes = (uint32_t)call->shared_bytes;
     launch.parameters = parameters;
-    return execute(host, kernel, stream, &launch);
+    return launcher_submit(&host->launcher, stream, kernel, launch);
 }
 
-int api_launch(Host *host, const uint64_t *arg)
+int api_launch(Host *host, const LaunchCall *call)
 {
     if (host->thread->launch_site)
-        host->site = g_steal_pointer(&host->thread->launch_site);
-    Launch launch = {.grid = {arg[1], arg[2], arg[3]},
-                     .block = {arg[4], arg[5], arg[6]},
-                     .cooperative = host->call == CALL_cudaLaunchCooperativeKernel};
-    return launch_kernel(host, launch, (LaunchCall){arg[0], arg[7], arg[8], arg[9]});
+        host->reporter->call.site = g_steal_pointer(&host->thread->launch_site);
+    return launch_kernel(host, call,
+                         (Launch){.cooperative = host->call == CALL_cudaLaunchCooperativeKernel});
 }
 
-int api_launch_configured(Host *host, const uint64_t *arg)
+int api_launch_configured(Host *host, const ConfiguredLaunchCall *call)
 {
     enum { COOPERATIVE = 2, CLUSTER_SHAPE = 4 };
     struct {
@@ -186,11 +110,12 @@ int api_launch_configured(Host *host, const uint64_t *arg)
         Dim3 value;
         char rest[52];
     } attributes[MAX_ATTRIBUTES];
-    if (!talk_get(host, &config, arg[0], sizeof config) ||
+    if (!value_get(host->memory, &config, call->configuration, sizeof config) ||
         config.attribute_count > MAX_ATTRIBUTES ||
-        !talk_get(host, attributes, config.attributes, config.attribute_count * sizeof *attributes))
+        !value_get(host->memory, attributes, config.attributes,
+                   config.attribute_count * sizeof *attributes))
         return cudaErrorInvalidValue;
-    Launch launch = {.grid = config.grid, .block = config.block};
+    Launch launch = {0};
     /* The other attributes are hints, or allow overlaps that need not happen. */
     for (unsigned i = 0; i < config.attribute_count; i++) {
         if (attributes[i].id == COOPERATIVE)
@@ -198,6 +123,11 @@ int api_launch_configured(Host *host, const uint64_t *arg)
         else if (attributes[i].id == CLUSTER_SHAPE)
             launch.cluster = attributes[i].value;
     }
-    return launch_kernel(host, launch,
-                         (LaunchCall){arg[1], arg[2], config.shared_bytes, config.stream});
+    LaunchCall plain = {.kernel = call->kernel,
+                        .grid = config.grid,
+                        .block = config.block,
+                        .arguments = call->arguments,
+                        .shared_bytes = config.shared_bytes,
+                        .stream = config.stream};
+    return launch_kernel(host, &plain, launch);
 }

@@ -1,6 +1,6 @@
 /* Device attributes, from the table of GPU models. cudaDeviceProp is the same values in a row, so
  * it is built from a list of its fields, which serves the layouts of CUDA 12 and 13 alike. */
-#include "engine/host/state.h"
+#include "engine/host/api/host.h"
 
 #include "engine/base/numbers.h"
 
@@ -96,21 +96,22 @@ static int64_t attribute_value(const GpuModel *m, int gpu, int attribute)
     }
 }
 
-int api_get_attribute(Host *host, const uint64_t *arg)
+int api_get_attribute(Host *host, const DeviceCall *call)
 {
-    int attribute = (int)arg[1], gpu = (int)arg[2];
+    int attribute = call->attribute, gpu = call->gpu;
     if (!is_gpu(host, gpu))
         return cudaErrorInvalidDevice;
     if (attribute < 1 || attribute >= ATTRIBUTE_COUNT)
         return cudaErrorInvalidValue;
-    return GIVE(host, arg[0], int, (int)attribute_value(&host->device->model, gpu, attribute));
+    return GIVE(host, call->result, int,
+                (int)attribute_value(&host_device(host)->model, gpu, attribute));
 }
 
 typedef struct {
     int attribute, bytes;
     bool dropped_in_13;
     int repeats;
-} Field;
+} PropertyField;
 
 // clang-format off
 #define INT(attribute) {attribute, 4, false, 1}
@@ -119,7 +120,7 @@ typedef struct {
 #define ZEROS(count) {0, 4, false, count}
 
 /* cudaDeviceProp from totalGlobalMem on. */
-static const Field fields[] = {
+static const PropertyField fields[] = {
     SIZE(TOTAL_MEMORY), SIZE(8), INT(12), INT(10), SIZE(11), INT(1), INT(2), INT(3), INT(4),
     INT(5), INT(6), INT(7), OLD(CLOCK_KHZ), SIZE(9), INT(MAJOR), INT(MINOR), SIZE(14), SIZE(51),
     OLD(15), INT(SM_COUNT), OLD(17), INT(18), INT(19), OLD(20),
@@ -136,15 +137,15 @@ static const Field fields[] = {
 };
 // clang-format on
 
-int api_get_properties(Host *host, const uint64_t *arg)
+int api_get_properties(Host *host, const DeviceCall *call)
 {
     enum { NAME_BYTES = 256, FIRST_FIELD = 288, ROOM = 1100 };
-    const GpuModel *model = &host->device->model;
-    int gpu = (int)arg[1];
+    const GpuModel *model = &host_device(host)->model;
+    int gpu = call->gpu;
     if (!is_gpu(host, gpu))
         return cudaErrorInvalidDevice;
     char properties[ROOM] = {0};
-    g_strlcpy(properties, host->device->product, NAME_BYTES);
+    g_strlcpy(properties, host_device(host)->product, NAME_BYTES);
     properties[NAME_BYTES] = (char)(gpu + 1); /* the UUID */
     size_t offset = FIRST_FIELD;
     for (size_t i = 0; i < G_N_ELEMENTS(fields); i++) {
@@ -155,14 +156,15 @@ int api_get_properties(Host *host, const uint64_t *arg)
         memcpy(properties + offset, &value, fields[i].bytes);
         offset += (size_t)fields[i].bytes * fields[i].repeats;
     }
-    return talk_give(host, arg[0], properties, offset);
+    return give_bytes(host, call->result, properties, offset);
 }
 
-int api_memory_info(Host *host, const uint64_t *arg)
+int api_memory_info(Host *host, const MemoryInfoCall *call)
 {
-    uint64_t total = attribute_value(&host->device->model, 0, TOTAL_MEMORY);
-    uint64_t usable = host->device->memory_limit ? MIN(total, host->request->memory_limit) : total;
-    uint64_t used = MIN(usable, host->gpus[host->thread->gpu].allocated);
-    int error = GIVE(host, arg[0], uint64_t, usable - used);
-    return error ? error : GIVE(host, arg[1], uint64_t, total);
+    uint64_t total = attribute_value(&host_device(host)->model, 0, TOTAL_MEMORY);
+    uint64_t usable =
+        host_device(host)->memory_limit ? MIN(total, host->request->memory_limit) : total;
+    uint64_t used = MIN(usable, host->memory->allocated[host->thread->gpu]);
+    int error = GIVE(host, call->free_result, uint64_t, usable - used);
+    return error ? error : GIVE(host, call->total_result, uint64_t, total);
 }

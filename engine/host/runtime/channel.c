@@ -1,5 +1,5 @@
 /* The program's end of the channel. It opens at the first call, and threads take turns on it. */
-#include "engine/host/errors.h"
+#include "engine/host/protocol/errors.h"
 #include "engine/host/runtime/runtime.h"
 
 #include <errno.h>
@@ -10,10 +10,12 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 #include <unwind.h>
 
 enum { EXIT_NO_WORKER = 3 };
+enum { SHORTEST_PAUSE = 20000, LONGEST_PAUSE = 500000 }; /* nanoseconds */
 
 /* The linker's marks at the two ends of the executable's code. */
 extern const char __executable_start[], __etext[]; // NOLINT(bugprone-reserved-identifier)
@@ -90,40 +92,50 @@ static _Unwind_Reason_Code add_frame(struct _Unwind_Context *frame, void *contex
     return list->next < list->end ? _URC_NO_REASON : _URC_END_OF_STACK;
 }
 
-static int converse(Message *message)
+/* False if the call is to be made again. */
+static bool converse(Message message, int *result)
 {
     static Order order;
     for (;;) {
-        transfer(SYS_write, message, sizeof *message);
+        transfer(SYS_write, &message, sizeof message);
         transfer(SYS_read, &order, sizeof order);
-        if (order.kind == ORDER_RETURN)
-            return order.value;
-        message->call = warpbook_obey(&order, window) ? MESSAGE_DONE : MESSAGE_FAILED;
+        *result = order.value;
+        if (order.kind == ORDER_RETURN || order.kind == ORDER_AGAIN)
+            return order.kind == ORDER_RETURN;
+        message.call = warpbook_obey(&order, window) ? MESSAGE_DONE : MESSAGE_FAILED;
     }
 }
 
-int warpbook_call(CallId call, const uint64_t *arguments, size_t count)
+static bool take_turn(Message *message, int *result)
 {
-    if (forked)
-        return cudaErrorInitializationError;
-    int saved_errno = errno;
-    Message message = {.call = call};
-    memcpy(message.arguments, arguments, count * sizeof *arguments);
-    _Unwind_Backtrace(add_frame, &(FrameList){message.frames, message.frames + MAX_FRAMES});
-
     pthread_mutex_lock(&turn);
     if (!window)
         open_channel();
     if (!thread_number)
         thread_number = ++thread_count;
-    message.thread = thread_number;
-    int result = converse(&message);
+    message->thread = thread_number;
+    bool returned = converse(*message, result);
     pthread_mutex_unlock(&turn);
+    return returned;
+}
+
+int warpbook_call(CallId call, const AnyCall *arguments)
+{
+    if (forked)
+        return cudaErrorInitializationError;
+    int saved_errno = errno, result;
+    Message message = {.call = call, .arguments = *arguments};
+    _Unwind_Backtrace(add_frame, &(FrameList){message.frames, message.frames + MAX_FRAMES});
+    /* The pause lets other threads have their turns, and keeps a long wait cheap. */
+    for (long pause = SHORTEST_PAUSE; !take_turn(&message, &result);) {
+        syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = pause}, NULL);
+        pause += pause < LONGEST_PAUSE ? pause / 8 : 0;
+    }
     errno = saved_errno;
     return result;
 }
 
 int warpbook_unsupported(const char *name)
 {
-    return CALL(unsupported, (uint64_t)name, strlen(name));
+    return CALL(unsupported, .name = (Address)name, .name_bytes = strlen(name));
 }

@@ -16,7 +16,7 @@ int __wrap_main(void) // NOLINT(bugprone-reserved-identifier)
     /* What was printed before a crash is the learner's best clue. */
     setvbuf(stdout, NULL, _IOLBF, 0);
     EntryFrame frame;
-    if (CALL(enter, (uint64_t)&frame) != 0)
+    if (CALL(enter, .result = (Address)&frame) != 0)
         return 1;
     warpbook_entry(EIGHT_OF(frame.reals), EIGHT_OF(frame.integers), EIGHT_OF(frame.integers + 8),
                    EIGHT_OF(frame.integers + 16));

@@ -29,7 +29,8 @@ static void on_fault(int number, siginfo_t *info, void *context)
 {
     if (escape)
         siglongjmp(*escape, 1);
-    if (CALL(fault, number, (uint64_t)info->si_addr, fault_kind(context)) == FAULT_RETRY)
+    if (CALL(fault, .signal = number, .address = (Address)info->si_addr,
+             .kind = fault_kind(context)) == FAULT_RETRY)
         return;
     signal(number, SIG_DFL);
     raise(number);

@@ -1,18 +1,16 @@
 /* The stand-in for the CUDA runtime, which is linked into learners' programs. It needs only the C
- * library, and no CUDA header: engine/host/protocol.h says how it works. */
+ * library, and no CUDA header: engine/host/protocol/messages.h says how it works. */
 #pragma once
 
-#include "engine/host/protocol.h"
+#include "engine/host/protocol/messages.h"
 
 #include <stdbool.h>
 #include <stddef.h>
 
 /* Sends a call to the worker, obeys its orders and gives its result. */
-int warpbook_call(CallId call, const uint64_t *arguments, size_t count);
+int warpbook_call(CallId call, const AnyCall *arguments);
 
-#define CALL(name, ...)                                         \
-    warpbook_call(CALL_##name, (const uint64_t[]){__VA_ARGS__}, \
-                  sizeof((const uint64_t[]){__VA_ARGS__}) / sizeof(uint64_t))
+#define CALL(id, ...) warpbook_call(CALL_##id, &(AnyCall){.id = {__VA_ARGS__}})
 
 /* Reports a function that the stand-in lacks. The worker then ends the program. */
 int warpbook_unsupported(const char *name);

@@ -2,8 +2,8 @@
  * the first few of each kernel get events round them, to leave the program's own timings alone.
  * At the end each launch is written to WATCHER_FD as a line; engine/host/native.c reads them. */
 #include "engine/base/dim3.h"
-#include "engine/host/errors.h"
-#include "engine/host/protocol.h"
+#include "engine/host/protocol/errors.h"
+#include "engine/host/protocol/messages.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -45,22 +45,22 @@ typedef struct {
     const void *stub, *handle;
     const char *symbol;
     int launches;
-} Kernel;
+} WatchedKernel;
 
 typedef struct {
-    const Kernel *kernel;
+    const WatchedKernel *kernel;
     Shape shape;
     int gpu, error;
     void *start, *stop; /* events; NULL unless it is timed */
 } Record;
 
 static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
-static Kernel kernels[MAX_KERNELS];
+static WatchedKernel kernels[MAX_KERNELS];
 static Record records[MAX_RECORDS];
 static int kernel_count, record_count, written_count;
 static pid_t owner;
 
-static Kernel *find_kernel(const void *stub_or_handle)
+static WatchedKernel *find_kernel(const void *stub_or_handle)
 {
     for (int i = 0; stub_or_handle && i < kernel_count; i++)
         if (kernels[i].stub == stub_or_handle || kernels[i].handle == stub_or_handle)
@@ -92,7 +92,7 @@ static Record *begin(const void *stub_or_handle, Shape shape)
     /* The runtime has started by now, so this runs before its own clean-up. */
     if (!owner && (owner = getpid()))
         atexit(write_records);
-    Kernel *kernel = find_kernel(stub_or_handle);
+    WatchedKernel *kernel = find_kernel(stub_or_handle);
     Record *record = kernel && record_count < MAX_RECORDS ? &records[record_count++] : NULL;
     int earlier = record ? kernel->launches++ : TIMED_LAUNCHES, capturing = 0;
     if (record)
@@ -144,7 +144,7 @@ int __wrap_cudaDeviceReset(void)
 int __wrap___cudaGetKernel(const void **handle, const void *stub)
 {
     int error = __real___cudaGetKernel(handle, stub);
-    Kernel *kernel = find_kernel(stub);
+    WatchedKernel *kernel = find_kernel(stub);
     if (kernel && !error)
         kernel->handle = *handle;
     return error;
@@ -155,7 +155,7 @@ void __wrap___cudaRegisterFunction(void *binary, const void *stub, void *functio
 {
     fcntl(WATCHER_FD, F_SETFD, FD_CLOEXEC);
     if (kernel_count < MAX_KERNELS)
-        kernels[kernel_count++] = (Kernel){.stub = stub, .symbol = name};
+        kernels[kernel_count++] = (WatchedKernel){.stub = stub, .symbol = name};
     __real___cudaRegisterFunction(binary, stub, function, name, limit, a, b, c, d, e);
 }
 // NOLINTEND(bugprone-reserved-identifier)

@@ -73,7 +73,9 @@ ALWAYS_INLINE bool allows(const TrackedBuffer *buffer, uint32_t store_width)
 static TrackedBuffer *prepare_buffer(Warp *warp, TouchedAllocation *touched, uint32_t store_width)
 {
     LaunchChecks *launch = launch_checks(warp);
-    uint32_t granule = MIN(store_width, sizeof(uint32_t));
+    bool can_restart = !plan_of(warp)->is_committed;
+    uint32_t granule =
+        store_width || can_restart ? MIN(store_width, sizeof(uint32_t)) : sizeof(uint32_t);
     g_mutex_lock(&warp->runner->grid->mutex);
     TrackedBuffer *buffer = touched->notes[CHECKS_SLOT];
     if (!buffer) {
@@ -86,6 +88,10 @@ static TrackedBuffer *prepare_buffer(Warp *warp, TouchedAllocation *touched, uin
     bool allowed = allows(buffer, store_width);
     if (!allowed && (!buffer->wanted_store || granule < buffer->wanted_store))
         buffer->wanted_store = granule;
+    if (!allowed && !can_restart) {
+        tracked_buffer_restart(buffer, launch);
+        allowed = true;
+    }
     g_mutex_unlock(&warp->runner->grid->mutex);
     if (!allowed)
         grid_restart(warp);

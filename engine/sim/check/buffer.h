@@ -2,7 +2,7 @@
  *
  * Memory that is only read cannot race, so it is not tracked. A write to a buffer that has been
  * read untracked, or a write narrower than its shadow's cells, starts the launch again with the
- * right tracking. */
+ * right tracking. A launch that cannot start again tracks that buffer afresh from there on. */
 #pragma once
 
 #include "engine/sim/check/state.h"

@@ -23,6 +23,7 @@ void grid_stop(Warp *warp, GridState state, DeviceStatus status, bool serial)
 
 void grid_restart(Warp *warp)
 {
+    g_assert(!plan_of(warp)->is_committed);
     grid_stop(warp, GRID_RESTARTING, DEVICE_OK, false);
 }
 

@@ -6,6 +6,8 @@
 
 /* Notes that the warp read something that another thread may change, identified by `what`. */
 void warp_note_poll(Warp *warp, const Instruction *in, uint64_t what, bool global);
+/* What such a poll of global memory saw. */
+void warp_note_sight(Warp *warp, uint64_t address, uint32_t value);
 
 /* At the end of a loop's body: whether the running lanes seem to wait for another thread. */
 bool warp_should_yield(Warp *warp);

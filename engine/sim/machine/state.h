@@ -25,11 +25,18 @@ typedef struct {
     uint32_t barrier;
 } Path;
 
+/* The first few polls of global memory in one pass of a loop: digests of address and value. */
+typedef struct {
+    uint32_t count;
+    uint64_t digests[4];
+} Sights;
+
 /* See polling.h. */
 typedef struct {
     const Instruction *last;       /* that polled */
     uint64_t this_pass, last_pass; /* digests of what a loop's body polled; 0 for nothing */
     uint64_t changes_at_last_pass, changes_at_last_retry; /* the runner's */
+    Sights sights, last_sights;
     uint32_t impatience, idle_retries;
 } Polling;
 
@@ -148,6 +155,8 @@ struct Runner {
 
     int64_t fuel;           /* instructions until the next checkpoint */
     uint64_t changes;       /* how often memory has changed */
+    uint64_t global_stores; /* whether or not they changed it */
+    uint64_t news; /* how often a loop has repeated none of its polls, or a block has ended */
     uint64_t latest_clock;  /* that any warp has read */
     uint32_t current_block; /* or NO_BLOCK; guarded by the grid's mutex */
     bool stopped;
@@ -185,7 +194,10 @@ struct GridPlan {
 
     GPtrArray *touched; /* TouchedAllocation; guarded by the grid's mutex */
     GHashTable *touched_by_allocation;
-    bool serial; /* blocks depend on their order, so one thread runs them all */
+    bool serial;      /* blocks depend on their order, so one thread runs them all */
+    bool has_company; /* other work may change global memory while it waits: see plan_take_turn */
+    bool may_stand_aside;
+    bool is_committed; /* others may have seen its stores, so it cannot start again */
     gint64 next_progress;
     Grid *attempt; /* the current one, or NULL */
 };
@@ -200,6 +212,7 @@ struct Grid {
     GCond advanced; /* a block has finished, or the state has changed */
     _Atomic GridState state;
     DeviceStatus status;
+    LaunchState standing; /* LAUNCH_WAITING or LAUNCH_BUSY while it stands aside */
 
     GPtrArray *runners;
     bool parallel; /* more than the first has started */

@@ -27,9 +27,16 @@ static void count_sectors(Pattern *pattern)
     int distinct = 0, sectors = 0;
     FOR_ACTIVE_LANES (lane, pattern->key.mask)
         insert_distinct(offsets, &distinct, pattern_offset(pattern, lane));
-    for (int i = 0; i < distinct; i++)
-        insert_distinct(pattern->sectors, &sectors,
-                        (int32_t)(((int64_t)offsets[i] + pattern->key.phase) >> 5));
+    uint32_t lane_bytes = UINT32_MAX >> (SECTOR_BYTES - pattern->key.width);
+    for (int i = 0; i < distinct; i++) {
+        int64_t position = (int64_t)offsets[i] + pattern->key.phase;
+        int32_t sector = (int32_t)(position >> 5);
+        if (sectors == 0 || pattern->sectors[sectors - 1] != sector) {
+            pattern->sectors[sectors] = sector;
+            pattern->sector_bytes[sectors++] = 0;
+        }
+        pattern->sector_bytes[sectors - 1] |= lane_bytes << (position & (SECTOR_BYTES - 1));
+    }
     pattern->distinct = (uint8_t)distinct;
     pattern->cost = (uint8_t)sectors;
     pattern->ideal = (uint8_t)divide_up((uint64_t)distinct * pattern->key.width, SECTOR_BYTES);

@@ -32,9 +32,10 @@ typedef struct {
     bool dense;                  /* all lanes, one after the other */
     uint8_t runs[PLANE_VECTORS]; /* LaneRun of each vector of lanes, for 4-byte words */
 
-    uint8_t cost, ideal;        /* wavefronts or sectors, and the fewest possible */
-    uint8_t distinct;           /* global: how many different addresses */
-    int32_t sectors[WARP_SIZE]; /* global: those touched, ascending, from the first lane's */
+    uint8_t cost, ideal;              /* wavefronts or sectors, and the fewest possible */
+    uint8_t distinct;                 /* global: how many different addresses */
+    int32_t sectors[WARP_SIZE];       /* global: those touched, ascending, from the first lane's */
+    uint32_t sector_bytes[WARP_SIZE]; /* global: for each of those, a bit for each byte touched */
 } Pattern;
 
 /* Fills the rest of a pattern from its offsets and key. */

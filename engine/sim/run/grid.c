@@ -7,6 +7,7 @@
 #include "engine/sim/machine/control.h"
 #include "engine/sim/machine/watchdog.h"
 #include "engine/sim/run/block.h"
+#include "engine/sim/run/standstill.h"
 
 enum {
     FUEL = 1 << 15, /* about a millisecond: shorter launches never start a thread */
@@ -32,6 +33,8 @@ struct Residency {
     /* Since memory last changed. */
     uint64_t idle_work, idle_sweeps;
     uint64_t registers; /* their digest, when a deadlock was last suspected */
+
+    Standstill standstill;
 };
 
 static Runner *runner_new(Grid *grid)
@@ -166,6 +169,7 @@ static void sweep(Runner *runner, Residency *resident)
         resident->next = 0;
         resident->changes_before = runner->changes;
         resident->polls_global = false;
+        standstill_begin_sweep(&resident->standstill, runner);
     }
     while (resident->next < resident->blocks->len) {
         Block *block = resident->blocks->pdata[resident->next];
@@ -175,9 +179,11 @@ static void sweep(Runner *runner, Residency *resident)
         case TURN_FINISHED:
             retire_block(runner, g_ptr_array_remove_index(resident->blocks, resident->next));
             runner->changes++;
+            runner->news++;
             break;
         case TURN_YIELDED:
             resident->idle_work += block->watchdog.work - resident->turn_start;
+            resident->standstill.sweep_work += block->watchdog.work - resident->turn_start;
             resident->polls_global |= block->polls_global;
             resident->next++;
             break;
@@ -210,14 +216,25 @@ static void halt_at_endless_wait(Block *block)
         (Mistake){.kind = MISTAKE_ENDLESS_WAIT, .in = warp->polling.last, .lanes = path->mask});
 }
 
-/* After a sweep that has left blocks waiting: brings in others, or finds that nothing can help. */
+/* After a sweep that has left blocks waiting: brings in others, stands aside for work outside the
+ * launch, or finds that nothing can help. */
 static void help_waiting_blocks(Runner *runner, Residency *resident)
 {
+    const GridPlan *plan = runner->grid->plan;
     bool idle = runner->changes == resident->changes_before;
-    bool wants_company = resident->polls_global && (idle || resident->sweeps % BUSY_SWEEPS == 0);
-    if (wants_company && admit_blocks(runner, resident->blocks))
-        idle = false;
-    if (!idle)
+    bool may_need_others = plan->has_company && resident->polls_global;
+    bool may_stand_aside = may_need_others && plan->may_stand_aside;
+    LaunchState standstill = LAUNCH_RUNNING;
+    if (may_stand_aside || (may_need_others && !idle))
+        standstill = standstill_judge(&resident->standstill, runner, resident->blocks);
+    idle |= standstill == LAUNCH_WAITING;
+
+    bool wants_blocks = resident->polls_global &&
+                        (idle || standstill == LAUNCH_BUSY || resident->sweeps % BUSY_SWEEPS == 0);
+    bool admitted = wants_blocks && admit_blocks(runner, resident->blocks);
+    if (may_stand_aside && standstill != LAUNCH_RUNNING && !admitted && !runner->stopped)
+        runner->grid->standing = standstill;
+    if (!idle || admitted || may_stand_aside)
         resident->idle_work = resident->idle_sweeps = 0;
     if (++resident->idle_sweeps <= IDLE_SWEEPS || resident->idle_work <= IDLE_WORK)
         return;
@@ -250,6 +267,8 @@ static void *run_blocks(void *pointer)
             return NULL;
         if (resident->blocks->len > 0 && !runner->stopped)
             help_waiting_blocks(runner, resident);
+        if (grid_stands_aside(runner->grid))
+            return NULL;
     }
     while (resident->blocks->len > 0)
         retire_block(runner, g_ptr_array_remove_index(resident->blocks, 0));
@@ -316,6 +335,7 @@ static void checkpoint(Warp *warp, const Instruction *in)
 Warp *grid_run(Grid *grid)
 {
     Runner *first = grid->runners->len > 0 ? grid->runners->pdata[0] : runner_new(grid);
+    grid->standing = LAUNCH_ENDED;
     run_blocks(first);
     if (first->paused)
         return first->paused;
@@ -325,4 +345,11 @@ Warp *grid_run(Grid *grid)
             g_thread_join(g_steal_pointer(&runner->thread));
     }
     return NULL;
+}
+
+void grid_give_up(Grid *grid)
+{
+    g_assert(grid_stands_aside(grid));
+    const Runner *runner = grid->runners->pdata[0];
+    grid_halt(((Block *)runner->residency->blocks->pdata[0])->warps, DEVICE_TIMEOUT);
 }

@@ -12,5 +12,14 @@ Grid *grid_new(GridPlan *plan);
 void grid_free(Grid *grid);
 
 /* Returns the warp that a listener has paused; call it again to go on. Otherwise it returns NULL,
- * and the state is GRID_RESTARTING if the attempt must be undone. */
+ * and the state is GRID_RESTARTING if the attempt must be undone. If the grid stands aside, it too
+ * goes on at the next call. */
 Warp *grid_run(Grid *grid);
+
+static inline bool grid_stands_aside(const Grid *grid)
+{
+    return grid->standing != LAUNCH_ENDED;
+}
+
+/* Halts a grid that stands aside, with no finding. */
+void grid_give_up(Grid *grid);

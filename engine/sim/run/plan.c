@@ -121,18 +121,27 @@ static uint32_t blocks_per_wave(const Launch *launch, const GpuModel *model)
     return (uint32_t)(MAX(shape->occupancy.blocks, 1) * model->sms);
 }
 
+static const DecodedKernel *kernel_of(const Launch *launch)
+{
+    return module_kernel(launch->module, launch->gpu, launch->kernel->symbol);
+}
+
+DeviceStatus plan_check(const Launch *launch, Findings *findings)
+{
+    const Simulator *simulator = launch->module->simulator;
+    return launch_check(launch, &simulator->device.model, launch->module->program, findings)
+               ?: check_kernel(simulator, launch, kernel_of(launch), findings);
+}
+
 DeviceStatus plan_init(GridPlan *plan, const Launch *launch, Findings *findings)
 {
-    Simulator *simulator = launch->module->simulator;
-    const GpuModel *model = &simulator->device.model;
-    DeviceStatus status = launch_check(launch, model, launch->module->program, findings);
-    const DecodedKernel *kernel =
-        module_kernel(launch->module, launch->gpu, launch->kernel->symbol);
-    if (status == DEVICE_OK)
-        status = check_kernel(simulator, launch, kernel, findings);
+    DeviceStatus status = plan_check(launch, findings);
     if (status != DEVICE_OK)
         return status;
 
+    Simulator *simulator = launch->module->simulator;
+    const GpuModel *model = &simulator->device.model;
+    const DecodedKernel *kernel = kernel_of(launch);
     *plan =
         (GridPlan){.simulator = simulator,
                    .launch = launch,
@@ -214,6 +223,20 @@ Warp *plan_advance(GridPlan *plan)
     }
 }
 
+/* Launches that are under way share their GPU's heap. */
+LaunchState plan_take_turn(GridPlan *plan, bool alone)
+{
+    g_assert(plan->has_company);
+    plan->may_stand_aside = !alone;
+    if (plan->attempt)
+        plan->attempt->heap = *heap_for(plan);
+    while (plan_advance(plan))
+        continue;
+    *heap_for(plan) = plan->attempt->heap;
+    plan->is_committed = true;
+    return plan->attempt->standing;
+}
+
 static gboolean append_output(G_GNUC_UNUSED void *block, void *output, void *all)
 {
     g_string_append_len(all, ((GString *)output)->str, (gssize)((GString *)output)->len);
@@ -222,6 +245,10 @@ static gboolean append_output(G_GNUC_UNUSED void *block, void *output, void *all
 
 DeviceStatus plan_run(GridPlan *plan, StoreFate stores, GString *output, GString *assertions)
 {
+    if (plan->attempt && grid_stands_aside(plan->attempt)) {
+        plan->attempt->heap = *heap_for(plan);
+        grid_give_up(plan->attempt);
+    }
     while (plan_advance(plan))
         continue;
     Grid *grid = g_steal_pointer(&plan->attempt);

@@ -10,6 +10,9 @@
 
 #include "engine/sim/machine/audience.h"
 
+/* DEVICE_OK unless the launch would be refused. */
+DeviceStatus plan_check(const Launch *launch, Findings *findings);
+
 /* If the launch is refused, there is nothing to clear, and `findings` (which may be NULL) says why.
  * The launch must outlive the plan. */
 DeviceStatus plan_init(GridPlan *plan, const Launch *launch, Findings *findings);
@@ -18,6 +21,11 @@ void plan_clear(GridPlan *plan);
 /* Runs until a listener calls warp_pause, and returns that warp; or until an attempt stands, and
  * returns NULL. */
 Warp *plan_advance(GridPlan *plan);
+
+/* For a launch with `has_company`: runs until an attempt stands or, unless it is `alone`, until its
+ * blocks only poll global memory. Other launches may then run, and memory change, before its next
+ * turn. plan_run gives up a launch that still stands aside. */
+LaunchState plan_take_turn(GridPlan *plan, bool alone);
 
 typedef enum { STORES_KEPT, STORES_UNDONE } StoreFate;
 

@@ -73,6 +73,7 @@ static void access_part(Warp *warp, Request *request, TouchedAllocation *touched
         return;
     }
     Journal *journal = touched_journal(warp->runner, touched);
+    warp->runner->global_stores++;
     journal_save(journal, pattern, offset);
     ANNOUNCE(warp->runner, global_access, &event);
     if (detail->flags & ACCESS_ATOMIC)
@@ -103,6 +104,9 @@ void access_global(Warp *warp, Request *request, uint32_t mask)
         left &= ~pattern->key.mask;
         is_later_part = true;
     }
-    if (detail->flags & ACCESS_OBSERVES)
-        observe(warp, request, global_address(request, first_lane(mask)), true);
+    if (detail->flags & ACCESS_OBSERVES) {
+        uint32_t lane = first_lane(mask);
+        warp_note_sight(warp, global_address(request, lane), request->words[0].lane[lane]);
+        observe(warp, request, global_address(request, lane), true);
+    }
 }

@@ -1,0 +1,84 @@
+#include "engine/host/api/handle.h"
+
+enum { FIRST_HANDLE = 0x1000, HANDLE_STEP = 0x10, MAX_HANDLES = 1 << 17 };
+
+typedef struct {
+    HandleKind kind;
+    void *object;
+    GDestroyNotify release;
+} Entry;
+
+struct Handles {
+    Reporter *reporter;
+    GHashTable *entries;
+    uint64_t issued;
+};
+
+static const struct {
+    const char *destroyed, *never_created;
+} sentences[] = {
+    [HANDLE_STREAM] = {"%s was given a stream that had been destroyed.",
+                       "%s was given a stream that was never created."},
+    [HANDLE_EVENT] = {"%s was given an event that had been destroyed.",
+                      "%s was given an event that was never created."},
+    [HANDLE_BLAS] = {"%s was given a cuBLAS handle that had been destroyed.",
+                     "%s was given a cuBLAS handle that was never created."},
+};
+
+static void entry_free(void *pointer)
+{
+    Entry *entry = pointer;
+    if (entry->release)
+        entry->release(entry->object);
+    g_free(entry);
+}
+
+Handles *handles_new(Reporter *reporter)
+{
+    Handles *handles = g_new(Handles, 1);
+    *handles = (Handles){reporter, g_hash_table_new_full(NULL, NULL, NULL, entry_free), 0};
+    return handles;
+}
+
+void handles_free(Handles *handles)
+{
+    g_hash_table_unref(handles->entries);
+    g_free(handles);
+}
+
+Handle handle_new(Handles *handles, HandleKind kind, void *object, GDestroyNotify release)
+{
+    Entry *entry = g_new(Entry, 1);
+    *entry = (Entry){kind, object, release};
+    if (g_hash_table_size(handles->entries) == MAX_HANDLES) {
+        entry_free(entry);
+        return 0;
+    }
+    Handle handle = FIRST_HANDLE + HANDLE_STEP * handles->issued++;
+    g_hash_table_insert(handles->entries, GSIZE_TO_POINTER(handle), entry);
+    return handle;
+}
+
+void *handle_find(const Handles *handles, HandleKind kind, Handle handle)
+{
+    Reporter *reporter = handles->reporter;
+    const Entry *entry = g_hash_table_lookup(handles->entries, GSIZE_TO_POINTER(handle));
+    if (entry && entry->kind == kind)
+        return entry->object;
+    bool was_issued = !entry && handle % HANDLE_STEP == 0 &&
+                      (handle - FIRST_HANDLE) / HANDLE_STEP < handles->issued;
+    if (was_issued)
+        reporter_error(reporter, FINDING_USE_AFTER_FREE,
+                       "The real runtime may crash on it. Destroy it only after its last use.",
+                       sentences[kind].destroyed, reporter->call.name);
+    else
+        reporter_error(reporter, FINDING_INVALID_CALL,
+                       "Declaring the variable is not enough: create the object before you use it.",
+                       sentences[kind].never_created, reporter->call.name);
+    return NULL;
+}
+
+void handle_remove(Handles *handles, Handle handle)
+{
+    g_hash_table_remove(handles->entries, GSIZE_TO_POINTER(handle));
+}

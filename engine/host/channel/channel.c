@@ -1,0 +1,224 @@
+#include "engine/host/channel/channel.h"
+
+#include "engine/base/error.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Above the simulator's own addresses, and clear of what a process or a sanitizer maps. */
+#define ARENA_HINT UINT64_C(0x420000000000)
+
+enum { STAT_BLOCK_BYTES = 512 };
+
+/* How often the limits are looked at while the program says nothing. */
+static const double watch_seconds = 0.1;
+
+Channel *channel_new(const HostRequest *request, Reporter *reporter)
+{
+    Channel *channel = g_new(Channel, 1);
+    *channel = (Channel){.request = request,
+                         .reporter = reporter,
+                         .socket = -1,
+                         .shared_file = -1,
+                         .printed = g_string_new(NULL),
+                         .complaints = g_string_new(NULL)};
+    return channel;
+}
+
+void channel_free(Channel *channel)
+{
+    g_string_free(channel->printed, TRUE);
+    g_string_free(channel->complaints, TRUE);
+    if (channel->arena && channel->arena != MAP_FAILED)
+        munmap(channel->arena, ARENA_BYTES);
+    if (channel->shared_file >= 0)
+        close(channel->shared_file);
+    if (channel->socket >= 0)
+        close(channel->socket);
+    g_free(channel);
+}
+
+/* The program maps the arena at the address that it gets here, which is also its offset. */
+static bool open_shared_file(Channel *channel, GError **error)
+{
+    int file = channel->shared_file = memfd_create("warpbook", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+    channel->arena = mmap((void *)ARENA_HINT, ARENA_BYTES, PROT_NONE,
+                          MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (file < 0 || channel->arena == MAP_FAILED || ftruncate(file, SHARED_FILE_BYTES) != 0 ||
+        fcntl(file, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) != 0 ||
+        mmap(channel->arena, ARENA_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, file,
+             (off_t)channel->arena) == MAP_FAILED)
+        return error_set(error, ERROR_UNAVAILABLE,
+                         "Cannot share memory with the program: %s. Is `ulimit -v` or -f set?",
+                         g_strerror(errno));
+    madvise(channel->arena, ARENA_BYTES, MADV_DONTDUMP);
+    return true;
+}
+
+static void send_order(Channel *channel, OrderKind kind, int value, const Piece *pieces,
+                       size_t count)
+{
+    g_assert(count <= MAX_PIECES);
+    if (channel->over)
+        return;
+    Order order;
+    order.kind = kind;
+    order.value = value;
+    order.count = count;
+    for (size_t i = 0; i < count; i++)
+        order.pieces[i] = pieces[i];
+    size_t bytes = offsetof(Order, pieces) + count * sizeof(Piece);
+    channel->last_heard = g_get_monotonic_time();
+    if (send(channel->socket, &order, bytes, MSG_NOSIGNAL | MSG_DONTWAIT) >= 0)
+        return;
+    if (errno == EAGAIN)
+        channel_break_off(channel, "The program stopped listening to the device.");
+    channel->over = true;
+}
+
+Confined *channel_start(Channel *channel, GError **error)
+{
+    int ends[2];
+    if (!open_shared_file(channel, error))
+        return NULL;
+    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0) {
+        error_set(error, ERROR_UNAVAILABLE, "Cannot make a socket: %s.", g_strerror(errno));
+        return NULL;
+    }
+    G_STATIC_ASSERT((int)CHANNEL_FD == (int)CONFINE_FIRST_FD && MEMORY_FD == CHANNEL_FD + 1);
+    channel->socket = ends[0];
+    setsockopt(channel->socket, SOL_SOCKET, SO_PASSCRED, &(int){true}, sizeof(int));
+    ConfineRequest request = channel->request->child;
+    request.fds = (const int[]){ends[1], channel->shared_file};
+    request.fd_count = 2;
+    Confined *child = confine_start(&request, error);
+    close(ends[1]);
+    if (child)
+        send_order(channel, ORDER_HELLO, 0, &(Piece){(Address)channel->arena, ARENA_BYTES}, 1);
+    return child;
+}
+
+void channel_break_off(Channel *channel, const char *message)
+{
+    channel->reporter->call.site = NULL;
+    reporter_error(channel->reporter, FINDING_CRASH,
+                   "Descriptors 3 and 4 belong to the CUDA runtime. Look also for host code that "
+                   "writes past the end of an array.",
+                   "%s", message);
+    channel->over = channel->stopped = true;
+}
+
+/* The program can write anywhere in the shared file, and its own limits do not count that. */
+static bool shared_file_is_too_full(const Channel *channel)
+{
+    struct stat status;
+    uint64_t most = 2 * channel->request->memory_limit + WINDOW_BYTES;
+    return fstat(channel->shared_file, &status) == 0 &&
+           (uint64_t)status.st_blocks * STAT_BLOCK_BYTES > most;
+}
+
+/* The system says which process sent it. There is room for that alone, so a descriptor that the
+ * program sends along is dropped. */
+static bool read_message(Channel *channel, Message *message)
+{
+    _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(struct ucred))];
+    struct msghdr header = {.msg_iov = &(struct iovec){message, sizeof *message},
+                            .msg_iovlen = 1,
+                            .msg_control = control,
+                            .msg_controllen = sizeof control};
+    ssize_t bytes = recvmsg(channel->socket, &header, MSG_TRUNC);
+    if (bytes != sizeof *message) {
+        if (bytes > 0)
+            channel_break_off(channel, "The program sent the device a message of the wrong size.");
+        else if (bytes == 0 || errno != EINTR)
+            channel->over = true;
+        return false;
+    }
+    const struct cmsghdr *sender = CMSG_FIRSTHDR(&header);
+    if (!channel->pid && sender && sender->cmsg_type == SCM_CREDENTIALS)
+        memcpy(&channel->pid, CMSG_DATA(sender) + offsetof(struct ucred, pid), sizeof(pid_t));
+    return true;
+}
+
+static bool await_message(Channel *channel, Message *message, double seconds)
+{
+    const HostRequest *request = channel->request;
+    struct timespec timeout = {.tv_nsec = (long)(MIN(seconds, watch_seconds) * 1e9)};
+    int ready = ppoll(&(struct pollfd){channel->socket, POLLIN, 0}, 1, &timeout, NULL);
+    if (request->proceed && !request->proceed(request->context)) {
+        channel->over = channel->stopped = true;
+    } else if (shared_file_is_too_full(channel)) {
+        channel_break_off(channel, "The program filled memory that it had not allocated.");
+    } else if (ready == 0 && request->silence_seconds > 0 &&
+               seconds_since(channel->last_heard) > request->silence_seconds) {
+        channel->reporter->call.site = NULL;
+        reporter_error(channel->reporter, FINDING_TIMEOUT,
+                       "Look for host code that sleeps or waits for ever.",
+                       "The program made no CUDA call for %g s.", request->silence_seconds);
+        channel->over = channel->stopped = true;
+    }
+    return ready > 0 && !channel->over && read_message(channel, message);
+}
+
+bool channel_receive(Channel *channel, Message *message, double seconds)
+{
+    if (channel->over || !await_message(channel, message, seconds))
+        return false;
+    if (message->call >= CALL_COUNT)
+        channel_break_off(channel, "The program sent the device a call that does not exist.");
+    channel->in_call = !channel->over;
+    return channel->in_call;
+}
+
+void channel_answer(Channel *channel, OrderKind kind, int value)
+{
+    g_assert(kind == ORDER_RETURN || kind == ORDER_AGAIN);
+    send_order(channel, kind, value, NULL, 0);
+    channel->in_call = false;
+}
+
+bool channel_order(Channel *channel, OrderKind kind, int value, const Piece *pieces, size_t count)
+{
+    g_assert(channel->in_call || channel->over);
+    send_order(channel, kind, value, pieces, count);
+    Message answer;
+    while (!channel->over) {
+        if (!await_message(channel, &answer, watch_seconds))
+            continue;
+        if (answer.call == MESSAGE_DONE || answer.call == MESSAGE_FAILED)
+            return answer.call == MESSAGE_DONE;
+        channel_break_off(channel, "The program made a call in the middle of another.");
+    }
+    return false;
+}
+
+static void print(Channel *channel, GString *text, int stream)
+{
+    for (size_t done = 0; done < text->len; done += WINDOW_BYTES) {
+        size_t bytes = MIN(text->len - done, WINDOW_BYTES);
+        memcpy(channel->arena, text->str + done, bytes);
+        channel_order(channel, ORDER_PRINT, stream, &(Piece){0, bytes}, 1);
+    }
+    g_string_truncate(text, 0);
+}
+
+void channel_flush_output(Channel *channel)
+{
+    print(channel, channel->printed, STDOUT_FILENO);
+    print(channel, channel->complaints, STDERR_FILENO);
+}
+
+void channel_stop(Channel *channel)
+{
+    if (channel->in_call) {
+        channel_flush_output(channel);
+        channel_order(channel, ORDER_EXIT, 1, NULL, 0);
+    }
+    channel->over = channel->stopped = true;
+}

@@ -1,0 +1,49 @@
+/* The worker's end of the channel. A message is copied whole before it is looked at, and the
+ * window only ever carries plain data, so the program gains nothing by changing it meanwhile. */
+#pragma once
+
+#include "engine/host/findings/reporter.h"
+#include "engine/host/request/request.h"
+
+typedef struct {
+    const HostRequest *request;
+    Reporter *reporter;
+    int socket, shared_file;
+    uint8_t *arena; /* it begins with the window */
+    pid_t pid;      /* of the program, once it has sent something */
+
+    bool in_call;       /* only then does the program take orders */
+    int64_t last_heard; /* monotonic microseconds */
+    bool over;          /* the program has ended, or must be */
+    bool stopped;       /* by us */
+
+    GString *printed;    /* by kernels, and not yet by the host */
+    GString *complaints; /* likewise, for standard error */
+} Channel;
+
+Channel *channel_new(const HostRequest *request, Reporter *reporter);
+void channel_free(Channel *channel);
+
+/* Starts the program at the other end. */
+Confined *channel_start(Channel *channel, GError **error);
+
+/* Waits at most `seconds` for a call. It must be answered with ORDER_RETURN or ORDER_AGAIN. */
+bool channel_receive(Channel *channel, Message *message, double seconds);
+void channel_answer(Channel *channel, OrderKind kind, int value);
+
+/* Sends an order and says whether the program could carry it out. */
+bool channel_order(Channel *channel, OrderKind kind, int value, const Piece *pieces, size_t count);
+
+/* Has the program print what its kernels printed. */
+void channel_flush_output(Channel *channel);
+
+/* Reports that the program has broken the protocol, and ends it. `message` is a sentence. */
+void channel_break_off(Channel *channel, const char *message);
+
+/* Ends the program. During a call, that lets it flush its streams. */
+void channel_stop(Channel *channel);
+
+static inline bool channel_in_arena(const Channel *channel, Address address)
+{
+    return address - (Address)channel->arena < ARENA_BYTES;
+}

@@ -1,0 +1,12 @@
+/* The program as a process. A pid of 0, or one that has gone, has no threads and ignores all this.
+ */
+#pragma once
+
+#include <sys/types.h>
+
+int process_thread_count(pid_t pid);
+double process_cpu_seconds(pid_t pid);
+
+/* Holds every thread still, so that host code changes no memory until process_release. */
+void process_hold(pid_t pid);
+void process_release(pid_t pid);

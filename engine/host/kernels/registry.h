@@ -1,0 +1,58 @@
+/* The kernels and the device variables that a program registers as it starts. */
+#pragma once
+
+#include "engine/host/memory/memory.h"
+#include "engine/ptx/ptx.h"
+
+typedef struct {
+    const KernelInfo *info;
+    int dynamic_shared_limit[MAX_GPUS]; /* negative until it is set */
+    int carveout;
+    uint64_t launch_count;
+} RegisteredKernel;
+
+typedef struct {
+    char *symbol;
+    uint64_t bytes;
+    DevicePtr addresses[MAX_GPUS];
+    MemoryArea *managed; /* the one copy of a __managed__ variable that counts */
+} RegisteredVariable;
+
+typedef struct {
+    Memory *memory;
+    const Program *program;
+    DeviceModule *module;
+    PtxModule *ptx;         /* parsed when first needed */
+    bool uses_system_scope; /* in its atomics or fences */
+
+    GHashTable *kernels; /* by the address of the host's stub */
+    GPtrArray *variables, *managed_variables;
+    GHashTable *symbols; /* the variables, by the address that host code has for them */
+} Registry;
+
+Registry *registry_new(Memory *memory, const Program *program, DeviceModule *module);
+void registry_free(Registry *registry);
+
+/* A kernel that the device code lacks is passed over. The second gives a cudaError_t. */
+void registry_add_kernel(Registry *registry, Address stub, const char *symbol);
+int registry_add_variable(Registry *registry, Address shadow, const char *symbol, bool managed);
+
+/* Each reports an address that is no such thing, and gives NULL. */
+RegisteredKernel *registry_find_kernel(const Registry *registry, Address stub);
+MemoryArea *registry_find_symbol(const Registry *registry, Address symbol, int gpu);
+
+/* The area that a kernel on `gpu` means by the address of an allocation; NULL for the device's own.
+ */
+MemoryArea *registry_area_at(const Registry *registry, DevicePtr base, int gpu);
+
+/* NULL if the PTX cannot be parsed. */
+const PtxModule *registry_ptx(Registry *registry);
+
+/* The dynamic shared memory that a launch may ask for. */
+int registered_kernel_shared_limit(const RegisteredKernel *kernel, int gpu);
+
+/* A __managed__ variable lives in shared host memory, but kernels name a copy on their GPU. These
+ * go round a kernel's turn: the first fills the copies and keeps what they held, and the second
+ * brings back what the kernel changed. */
+GByteArray *registry_lend_managed(const Registry *registry, int gpu);
+void registry_collect_managed(const Registry *registry, int gpu, GByteArray *before);

@@ -1,0 +1,39 @@
+#include "engine/host/memory/values.h"
+
+#include <string.h>
+
+enum { MAX_NAME_BYTES = 64 << 10 };
+
+/* The program cannot be asked to touch memory that is shared, since it may be protected. */
+static uint8_t *shared_view(const Memory *memory, Address address, size_t bytes)
+{
+    const MemoryArea *area = area_find(memory, address);
+    bool inside = area && area->view && bytes <= area->bytes - (address - area->address);
+    return inside ? area->view + (address - area->address) : NULL;
+}
+
+bool value_get(Memory *memory, void *to, Address from, size_t bytes)
+{
+    g_assert(bytes <= WINDOW_BYTES);
+    const uint8_t *view = shared_view(memory, from, bytes);
+    if (!view && !channel_order(memory->channel, ORDER_FETCH, 0, &(Piece){from, bytes}, 1))
+        return false;
+    memcpy(to, view ? view : memory->channel->arena, bytes);
+    return true;
+}
+
+bool value_put(Memory *memory, Address to, const void *from, size_t bytes)
+{
+    g_assert(bytes <= WINDOW_BYTES);
+    uint8_t *view = shared_view(memory, to, bytes);
+    memcpy(view ? view : memory->channel->arena, from, bytes);
+    return view || channel_order(memory->channel, ORDER_STORE, 0, &(Piece){to, bytes}, 1);
+}
+
+char *value_get_name(Memory *memory, Address address, uint64_t length)
+{
+    if (length > MAX_NAME_BYTES)
+        return NULL;
+    g_autofree char *name = g_malloc0(length + 1);
+    return value_get(memory, name, address, length) ? g_utf8_make_valid(name, -1) : NULL;
+}

@@ -1,0 +1,90 @@
+/* How a program's stand-in runtime talks to the worker.
+ *
+ * The program sends a Message that holds one call's arguments. The worker answers with any
+ * number of Orders, each acknowledged, and last with ORDER_RETURN. So the runtime knows nothing of
+ * what calls mean, and the worker trusts nothing that the runtime says. A call that has to wait
+ * ends with ORDER_AGAIN, so that the program's other threads can use the channel meanwhile.
+ *
+ * The two share one sparse file, in which a byte's offset is its address in the program. The arena
+ * is the part that both keep mapped: first a window through which orders move bytes, and after it
+ * the pinned and managed allocations. */
+#pragma once
+
+#include "engine/host/protocol/arguments.h"
+#include "engine/host/protocol/calls.h"
+
+#include <stdint.h>
+
+enum {
+    CHANNEL_FD = 3, /* a SOCK_SEQPACKET socket */
+    MEMORY_FD = 4,
+    WATCHER_FD = 3, /* with the real runtime, a pipe in place of those two */
+    MAX_FRAMES = 40,
+    MAX_PIECES = 256,
+    WINDOW_BYTES = 4 << 20,
+    ENTRY_INTEGERS = 24,
+    ENTRY_REALS = 8,
+};
+
+#define SHARED_FILE_BYTES (UINT64_C(1) << 48)
+#define ARENA_BYTES (UINT64_C(1) << 43)
+
+#define AS_MEMBER(name, handler, type, ...) type name;
+typedef union {
+    ALL_CALLS(AS_MEMBER)
+} AnyCall;
+#undef AS_MEMBER
+
+/* In place of a CallId, these acknowledge an order. */
+enum { MESSAGE_DONE = CALL_COUNT, MESSAGE_FAILED };
+
+typedef struct {
+    uint32_t call;
+    uint32_t thread; /* the calling thread; they count up from 1 */
+    AnyCall arguments;
+    /* The calling code, innermost first, as addresses in the executable's file. The rest are 0. */
+    uint32_t frames[MAX_FRAMES];
+} Message;
+
+typedef enum {
+    ORDER_HELLO,   /* opens the talk: the piece is the arena. Not acknowledged */
+    ORDER_RETURN,  /* ends a call with `value`. Not acknowledged */
+    ORDER_AGAIN,   /* ends a call that did nothing, and is to be made again. Not acknowledged */
+    ORDER_FETCH,   /* copy the pieces into the window, one after another */
+    ORDER_STORE,   /* copy the window into the pieces */
+    ORDER_PROTECT, /* mprotect the pieces with `value` */
+    ORDER_SHARE,   /* move the pieces, which are whole pages, into the shared file */
+    ORDER_UNSHARE, /* move them back into private memory */
+    ORDER_PRINT,   /* print as much of the window as the piece is long; `value` is 1 or 2 */
+    ORDER_EXIT,    /* flush the standard streams and exit with `value` */
+} OrderKind;
+
+typedef struct {
+    uint64_t address, bytes;
+} Piece;
+
+/* Only the pieces in use are sent. */
+typedef struct {
+    uint32_t kind;
+    int32_t value;
+    uint64_t count;
+    Piece pieces[MAX_PIECES];
+} Order;
+
+/* What CALL_fault returns. */
+enum { FAULT_RETRY, FAULT_FATAL };
+
+/* What CALL_cudaLaunchHostFunc returns, if not an error. CALL_next_callback gives CALLBACK_NOW with
+ * a Callback, or CALLBACK_NONE_LEFT; asking says that the one before has returned. */
+enum {
+    CALLBACK_NOW = 0,
+    CALLBACK_QUEUED = -1,
+    CALLBACK_NEEDS_THREAD = -2, /* queued, and no thread is asking for the next one */
+    CALLBACK_NONE_LEFT = -3,
+};
+
+/* The arguments of a lab's function, by the kind of register that carries them. */
+typedef struct {
+    uint64_t integers[ENTRY_INTEGERS];
+    double reals[ENTRY_REALS];
+} EntryFrame;

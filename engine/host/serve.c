@@ -1,0 +1,162 @@
+#include "engine/host/serve.h"
+
+#include "engine/host/host.h"
+#include "engine/host/streams/patience.h"
+
+enum { MAX_THREADS = 1 << 16, MAX_HELD_OUTPUT = 1 << 20 };
+
+/* With this many jobs unfinished, calls wait, as the real runtime's do when its queue is full. */
+enum { MAX_UNFINISHED = 1 << 16 };
+
+typedef enum { FAMILY_QUERY, FAMILY_CONTEXT, FAMILY_BLAS, FAMILY_PRIVATE } Family;
+
+static const struct {
+    const char *name;
+    Family family;
+} calls[CALL_COUNT] = {
+#define AS_QUERY(name, ...) {#name, FAMILY_QUERY},
+#define AS_CONTEXT(name, ...) {#name, FAMILY_CONTEXT},
+#define AS_BLAS(name, ...) {#name, FAMILY_BLAS},
+#define AS_PRIVATE(name, ...) {#name, FAMILY_PRIVATE},
+    QUERY_CALLS(AS_QUERY) CONTEXT_CALLS(AS_CONTEXT) BLAS_CALLS(AS_BLAS) WRAPPED_CALLS(AS_CONTEXT)
+        PRIVATE_CALLS(AS_PRIVATE)};
+
+typedef struct {
+    Host *host;
+    Channel *channel;
+    GHashTable *threads; /* ProgramThread, by number */
+    Patience patience;
+    uint64_t call_count;
+} Server;
+
+const char *host_call_name(CallId call)
+{
+    return calls[call].name;
+}
+
+static ProgramThread *find_thread(Server *server, uint32_t number)
+{
+    void *key = GUINT_TO_POINTER(number % MAX_THREADS);
+    if (!g_hash_table_contains(server->threads, key))
+        g_hash_table_insert(server->threads, key, g_new0(ProgramThread, 1));
+    return g_hash_table_lookup(server->threads, key);
+}
+
+static int call_handler(Host *host, const AnyCall *arguments)
+{
+    switch (host->call) {
+#define AS_CASE(name, handler, ...) \
+    case CALL_##name: return handler(host, &arguments->name);
+        ALL_CALLS(AS_CASE)
+    default: g_assert_not_reached();
+    }
+}
+
+/* A failed call that the program may well expect is a warning; its handler reports worse ones. */
+static void note_error(Host *host, int error)
+{
+    bool is_blas = calls[host->call].family == FAMILY_BLAS;
+    if (!is_blas)
+        host->thread->last_error = error;
+    if (!host->reporter->explained && !host->queue->order->sticky && !host->memory->channel->over)
+        reporter_warn(host->reporter, FINDING_INVALID_CALL,
+                      "The call did nothing. Check what each call returns.", "%s returned %s.",
+                      call_name(host), is_blas ? blas_status_name(error) : cuda_error_name(error));
+}
+
+static int carry_out(Host *host, const AnyCall *arguments)
+{
+    const StreamOrder *order = host->queue->order;
+    Family family = calls[host->call].family;
+    bool may_issue = family == FAMILY_CONTEXT || family == FAMILY_BLAS;
+    if (may_issue && order->unfinished >= MAX_UNFINISHED) {
+        queue_pump(host->queue, PUMP_BUSY);
+        return CALL_AGAIN;
+    }
+    int result =
+        family == FAMILY_CONTEXT && order->sticky ? order->sticky : call_handler(host, arguments);
+    bool only_reports = family == FAMILY_PRIVATE || host->call == CALL_cudaGetLastError ||
+                        host->call == CALL_cudaPeekAtLastError;
+    if (result > cudaSuccess && result != cudaErrorNotReady && !only_reports)
+        note_error(host, result);
+    return result;
+}
+
+static void enforce_limits(Server *server)
+{
+    static const char advice[] = "Look for a loop in host code that never ends.";
+    const HostRequest *request = server->host->request;
+    uint64_t instructions = server->host->launcher.instructions;
+    /* The last launch may pass the limit, which each launch is also held to by itself. */
+    if (request->instruction_limit && instructions > 2 * request->instruction_limit)
+        reporter_error(server->host->reporter, FINDING_TIMEOUT, advice,
+                       "The program was stopped after %" PRIu64 " warp instructions.",
+                       instructions);
+    else if (request->call_limit && server->call_count > request->call_limit)
+        reporter_error(server->host->reporter, FINDING_TIMEOUT, advice,
+                       "The program was stopped after %" PRIu64 " CUDA calls.",
+                       request->call_limit);
+    else
+        return;
+    channel_stop(server->channel);
+}
+
+static CallFate fate_of(const Host *host, int result)
+{
+    if (result == CALL_AGAIN)
+        return CALL_IS_BLOCKED;
+    bool is_query = host->call == CALL_cudaStreamQuery || host->call == CALL_cudaEventQuery;
+    return is_query && result == cudaErrorNotReady && !queue_is_empty(host->queue)
+               ? CALL_ASKED_IN_VAIN
+               : CALL_WENT_AHEAD;
+}
+
+static void serve_call(Server *server, const Message *message)
+{
+    Host *host = server->host;
+    Reporter *reporter = host->reporter;
+    ProgramThread *thread = host->thread = find_thread(server, message->thread);
+    host->call = message->call;
+    reporter->call =
+        (Origin){calls[host->call].name, call_site_intern(reporter->sites, message->frames)};
+    reporter->explained = false;
+    bool is_repeat = thread->repeats && thread->last_call == host->call;
+    host->memory->result->calls[host->call] += !is_repeat;
+
+    int result = carry_out(host, &message->arguments);
+    CallFate fate = fate_of(host, result);
+    thread->repeats = fate == CALL_IS_BLOCKED;
+    thread->last_call = host->call;
+    server->call_count += fate == CALL_WENT_AHEAD;
+    patience_after_call(&server->patience, message->thread, fate);
+
+    if (host->queue->halted)
+        channel_stop(server->channel);
+    else
+        enforce_limits(server);
+    if (server->channel->printed->len > MAX_HELD_OUTPUT)
+        channel_flush_output(server->channel);
+    guard_update(&host->guard);
+    channel_answer(server->channel, fate == CALL_IS_BLOCKED ? ORDER_AGAIN : ORDER_RETURN, result);
+}
+
+void host_serve(Host *host)
+{
+    Server server = {.host = host,
+                     .channel = host->memory->channel,
+                     .threads = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+                     .patience = patience_new(host->queue)};
+    Channel *channel = server.channel;
+    while (!channel->over) {
+        Message message;
+        if (channel_receive(channel, &message, patience_listening_seconds(&server.patience)))
+            serve_call(&server, &message);
+        else if (!channel->over)
+            patience_after_quiet(&server.patience);
+        if (host->queue->halted)
+            channel_stop(channel);
+    }
+    host->thread = NULL;
+    patience_clear(&server.patience);
+    g_hash_table_unref(server.threads);
+}
