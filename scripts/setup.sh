@@ -3,8 +3,9 @@
 # error, since standard output belongs to the program that runs afterwards.
 
 root=$(dirname "$(dirname "$(realpath "${BASH_SOURCE[0]}")")")
-# engine/compile/toolkit.c looks here.
+# engine/compile/toolkit.c looks in these.
 fetched_toolkit=${XDG_DATA_HOME:-$HOME/.local/share}/warpbook-cuda
+fetched_disassembler=${XDG_DATA_HOME:-$HOME/.local/share}/warpbook-nvdisasm
 
 say() {
     printf '%s\n' "$@" >&2
@@ -69,14 +70,34 @@ build() {
     ) 9>"$folder/setup.lock"
 }
 
+find_conda() {
+    command -v micromamba || command -v mamba || command -v conda
+}
+
+# unpack_from_conda FOLDER PACKAGE...
+unpack_from_conda() {
+    "$(find_conda)" create --yes --quiet --prefix "$1" --override-channels --channel conda-forge \
+        "${@:2}" >&2
+}
+
+install_pip() {
+    python3 -m pip --version &>/dev/null || apt_install python3-pip
+}
+
+# unpack_from_pypi FOLDER REQUIREMENT, for NVIDIA's wheels of CUDA 13. pip only fetches and unpacks.
+unpack_from_pypi() {
+    local wheels=$1.partial
+    rm -rf "$wheels"
+    python3 -m pip install --quiet --no-cache-dir --only-binary :all: --target "$wheels" "$2" >&2 &&
+        rm -rf "$1" && mv "$wheels/nvidia/cu13" "$1" && rm -rf "$wheels"
+}
+
 # CUDA 12, because it runs on older GPUs and drivers than 13 does.
 toolkit_from_conda() {
-    local conda
-    conda=$(command -v micromamba || command -v mamba || command -v conda) || return
+    find_conda >/dev/null || return
     say "Getting the CUDA Toolkit from conda-forge into $fetched_toolkit (about 1 GB to fetch)."
-    "$conda" create --yes --quiet --prefix "$fetched_toolkit" --override-channels \
-        --channel conda-forge cuda-version=12 cuda-nvcc-impl cuda-nvrtc cuda-cudart-dev \
-        cuda-cudart-static cuda-driver-dev cuda-cccl libcublas-dev >&2
+    unpack_from_conda "$fetched_toolkit" cuda-version=12 cuda-nvcc-impl cuda-nvrtc cuda-nvdisasm \
+        cuda-cudart-dev cuda-cudart-static cuda-driver-dev cuda-cccl libcublas-dev
 }
 
 toolkit_from_distribution() {
@@ -85,15 +106,11 @@ toolkit_from_distribution() {
     [[ $version == 1[23].* ]] && apt_install nvidia-cuda-toolkit
 }
 
-# For Debian 12 and Ubuntu 22.04, whose own toolkits are too old. pip only fetches and unpacks.
+# For Debian 12 and Ubuntu 22.04, whose own toolkits are too old.
 toolkit_from_pypi() {
-    python3 -m pip --version &>/dev/null || apt_install python3-pip || return
+    install_pip || return
     say "Getting NVIDIA's CUDA Toolkit from PyPI into $fetched_toolkit (about 600 MB to fetch)."
-    local wheels=$fetched_toolkit.partial
-    rm -rf "$wheels"
-    python3 -m pip install --quiet --no-cache-dir --only-binary :all: --target "$wheels" \
-        'cuda-toolkit[nvcc,nvvm,crt,nvrtc,cudart,cccl,cublas]==13.0.*' >&2 &&
-        rm -rf "$fetched_toolkit" && mv "$wheels/nvidia/cu13" "$fetched_toolkit" && rm -rf "$wheels"
+    unpack_from_pypi "$fetched_toolkit" 'cuda-toolkit[nvcc,nvvm,crt,nvrtc,cudart,cccl,cublas]==13.0.*'
 }
 
 has_toolkit() {
@@ -112,10 +129,45 @@ install_toolkit() {
     "$root/build/warpbook" doctor toolkit >&2
 }
 
+# Version 13.2 is on both registries, and lists the code of CUDA 12 and 13 alike.
+disassembler_from_conda() {
+    find_conda >/dev/null || return
+    say "Getting nvdisasm from conda-forge into $fetched_disassembler (about 10 MB to fetch)."
+    unpack_from_conda "$fetched_disassembler" cuda-nvdisasm=13.2
+}
+
+disassembler_from_pypi() {
+    install_pip || return
+    say "Getting nvdisasm from PyPI into $fetched_disassembler (about 5 MB to fetch)."
+    unpack_from_pypi "$fetched_disassembler" 'nvidia-cuda-nvdisasm==13.2.*'
+}
+
+# The doctor's exit status does not tell, since the course can be done without one.
+has_disassembler() {
+    [[ $("$root/build/warpbook" doctor disassembler --format json 2>&1) == *'"status": "ok"'* ]]
+}
+
+# For a toolkit that lacks its own. If that fails, the doctor says what is lost.
+install_disassembler() {
+    has_disassembler && return
+    if [[ -z ${WARPBOOK_NVDISASM:-} ]]; then
+        local source
+        for source in conda pypi; do
+            "disassembler_from_$source" && has_disassembler && return
+        done
+    fi
+    "$root/build/warpbook" doctor disassembler >&2
+    return 3
+}
+
 # run_tests FOLDER [CTEST_OPTION...]. All builds share one compile cache, apart from the user's.
 run_tests() {
     local folder=$root/$1
     shift
+    # Tests that change HOME must still find it.
+    if [[ -z ${WARPBOOK_NVDISASM:-} && -x $fetched_disassembler/bin/nvdisasm ]]; then
+        export WARPBOOK_NVDISASM=$fetched_disassembler/bin/nvdisasm
+    fi
     WARPBOOK_CACHE=${WARPBOOK_CACHE:-$root/build/compile-cache} \
         ctest --test-dir "$folder" --parallel "$(nproc)" --output-on-failure --no-tests=error "$@"
 }

@@ -37,6 +37,10 @@ expect 3 "NVRTC cannot run" env WARPBOOK_CUDA=partial warpbook doctor kernels
 expect 0 "CUDA 12.2" \
     env -u WARPBOOK_CUDA CUDA_HOME=partial CUDA_PATH="whole [1]" warpbook doctor toolkit
 expect 3 "NVCC_CCBIN=g++" env NVCC_CCBIN=false warpbook doctor programs
+expect 0 "lists machine code" warpbook doctor disassembler --format json
+expect 0 "cuda-nvdisasm=13.2" env WARPBOOK_NVDISASM=none warpbook doctor disassembler
+expect 0 "could not list the machine code" \
+    env WARPBOOK_NVDISASM=false warpbook doctor disassembler --format json
 expect 0 "none: submitted code" env WARPBOOK_CONFINE=off warpbook doctor confinement
 expect 2 "Choose from course, toolkit" warpbook doctor nurse
 expect 3 'type "dumb"' script -qec "TERM=dumb warpbook doctor terminal" /dev/null

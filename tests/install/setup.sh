@@ -42,3 +42,25 @@ expect 3 "Installing system packages: nvidia-cuda-toolkit" set_up install_toolki
 # shellcheck disable=SC2016
 stand_in bin/micromamba 'while [[ $1 != --prefix ]]; do shift; done; mkdir -p "$2"'
 expect 0 $'to fetch).\nset-up is done' set_up install_toolkit
+
+# The disassembler, from conda-forge, else from PyPI, else not at all.
+export WARPBOOK_NVDISASM=
+fetched=$work/data/warpbook-nvdisasm/bin/nvdisasm
+stand_in build/warpbook \
+    "test -e '$fetched' && echo '\"status\": \"ok\"' || echo 'what is lost'"
+stand_in bin/micromamba 'exit 1'
+expect 3 "what is lost" set_up install_disassembler
+# shellcheck disable=SC2016
+stand_in bin/python3 'while (($#)) && [[ $1 != --target ]]; do shift; done
+    (($# == 0)) || install -D /bin/true "$2/nvidia/cu13/bin/nvdisasm"'
+WARPBOOK_NVDISASM=none expect 3 "what is lost" set_up install_disassembler
+expect 0 "Getting nvdisasm from PyPI" set_up install_disassembler
+expect 0 "[set-up is done]" echo "[$(set_up install_disassembler 2>&1)]"
+rm "$fetched"
+# shellcheck disable=SC2016
+stand_in bin/micromamba 'while [[ $1 != --prefix ]]; do shift; done
+    install -D /bin/true "$2/bin/nvdisasm"'
+stand_in bin/python3 'exit 1'
+expect 0 $'to fetch).\nset-up is done' set_up install_disassembler
+stand_in bin/ctest 'printenv WARPBOOK_NVDISASM'
+expect 0 "$fetched" set_up run_tests build

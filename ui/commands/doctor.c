@@ -32,7 +32,7 @@ static void print_diagnosis(const char *name, const Diagnosis *diagnosis)
     g_autoptr(Line) label = line_new();
     g_autoptr(Line) margin = line_new();
     line_addf(label, healths[diagnosis->health].style, "%-8s", healths[diagnosis->health].word);
-    line_addf(label, STYLE_BOLD, "%-12s", name);
+    line_addf(label, STYLE_BOLD, "%-13s", name);
     line_pad(margin, STYLE_PLAIN, label->width);
     int width = MAX(stream_width(stdout) - label->width, label->width);
 

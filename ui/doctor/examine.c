@@ -18,8 +18,8 @@
 #define GET_TOOLKIT                                                                           \
     "scripts/start, in a checkout, fetches one. Or, with conda, mamba or micromamba:\n"       \
     "  conda create -p ~/.local/share/warpbook-cuda -c conda-forge cuda-version=12 "          \
-    "cuda-nvcc-impl cuda-nvrtc cuda-cudart-dev cuda-cudart-static cuda-driver-dev cuda-cccl " \
-    "libcublas-dev\n"                                                                         \
+    "cuda-nvcc-impl cuda-nvrtc cuda-nvdisasm cuda-cudart-dev cuda-cudart-static " \
+    "cuda-driver-dev cuda-cccl libcublas-dev\n"                                                                         \
     "Or, on Ubuntu 24.04 or Debian 13:\n"                                                     \
     "  sudo apt-get install nvidia-cuda-toolkit"
 
@@ -112,6 +112,31 @@ static Diagnosis examine_programs(void)
                         "yours is too new, install an older one and name it: NVCC_CCBIN=g++-12.",
                         "%s", error->message);
     return diagnose(HEALTH_OK, NULL, "nvcc and %s build them", toolkit->host_compiler);
+}
+
+/* Set-up asks this at every start, so the kernel is always the same and the cache may answer. */
+static Diagnosis examine_disassembler(void)
+{
+    static const char remedy[] =
+        "Without it, times are rough estimates: there are no stall reasons, no advice and no "
+        "pictures of time, and speed checks need a real GPU.\n"
+        "scripts/start, in a checkout, fetches it. Or, with conda, mamba or micromamba:\n"
+        "  conda create -p ~/.local/share/warpbook-nvdisasm -c conda-forge cuda-nvdisasm=13.2\n"
+        "Or install nvidia-cuda-nvdisasm with pip, and name the program in WARPBOOK_NVDISASM.";
+    const Toolkit *toolkit = toolkit_find(NULL);
+    if (!toolkit)
+        return without_toolkit();
+    if (!toolkit->nvdisasm)
+        return diagnose(HEALTH_NOTE, remedy,
+                        *(g_getenv("WARPBOOK_NVDISASM") ?: "")
+                            ? "WARPBOOK_NVDISASM names no program"
+                            : "nvdisasm was not found");
+    g_autoptr(GError) error = NULL;
+    CompileRequest request = {.text = "__global__ void k(unsigned *p) { *p = 1; }"};
+    g_autoptr(Program) program = compile_kernels(&request, NULL, &error);
+    if (!program || !compile_disassemble(program, &error))
+        return diagnose(HEALTH_NOTE, remedy, "%s", error->message);
+    return diagnose(HEALTH_OK, NULL, "%s lists machine code", toolkit->nvdisasm);
 }
 
 static Diagnosis examine_cublas(void)
@@ -218,6 +243,7 @@ static Diagnosis examine_terminal(void)
 const Examination examinations[] = {
     {"course", examine_course},     {"toolkit", examine_toolkit},
     {"kernels", examine_kernels},   {"programs", examine_programs},
+    {"disassembler", examine_disassembler},
     {"cublas", examine_cublas},     {"driver", examine_driver},
     {"gpu", examine_gpu},           {"confinement", examine_confinement},
     {"terminal", examine_terminal}, {0},

@@ -36,6 +36,7 @@ if [[ ! -e $program/version || $(<"$program/version") != "$version" ]]; then
     echo "$version" >"$program/version"
 fi
 install_toolkit || exit 3
+install_disassembler || true
 
 [[ ${1:-} != --set-up ]] || exit 0
 [[ ! -d $kit/course ]] || set -- --course "$kit/course" "$@"
