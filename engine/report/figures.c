@@ -24,26 +24,54 @@ Totals totals_of(Profile *const *launches, guint count)
     return totals;
 }
 
+static double seconds_on_lines(const Profile *launch)
+{
+    return launch->cycles && launch->lines->len > 0 ? launch->modelled_seconds : 0;
+}
+
+static void add_to_line(LineProfile *sum, const LineProfile *line, double weight)
+{
+    counters_add(&sum->counters, &line->counters);
+    sum->ptx = sum->ptx ? sum->ptx : line->ptx;
+    sum->time_share += weight * line->time_share;
+    sum->called_time_share += weight * line->called_time_share;
+    stalls_add(&sum->stalls, &line->stalls, weight * line_whole_time_share(line));
+}
+
 GArray *lines_of(Profile *const *launches, guint count)
 {
+    double seconds = 0;
+    for (guint i = 0; i < count; i++)
+        seconds += seconds_on_lines(launches[i]);
     GArray *sums = g_array_new(FALSE, FALSE, sizeof(LineProfile));
     g_autoptr(GHashTable) places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < count; i++) {
+        double weight = seconds > 0 ? seconds_on_lines(launches[i]) / seconds : 0;
         for (guint j = 0; j < launches[i]->lines->len; j++) {
             const LineProfile *line = &g_array_index(launches[i]->lines, LineProfile, j);
-            g_autofree char *key = g_strdup_printf("%d:%s", line->line, line->file ?: "");
+            if (!line->file || line->line <= 0)
+                continue;
+            g_autofree char *key = g_strdup_printf("%d:%s", line->line, line->file);
             guint number = GPOINTER_TO_UINT(g_hash_table_lookup(places, key));
-            if (number > 0) {
-                LineProfile *sum = &g_array_index(sums, LineProfile, number - 1);
-                counters_add(&sum->counters, &line->counters);
-                sum->ptx = sum->ptx ? sum->ptx : line->ptx;
-            } else if (line->file && line->line > 0) {
-                g_array_append_vals(sums, line, 1);
-                g_hash_table_insert(places, g_steal_pointer(&key), GUINT_TO_POINTER(sums->len));
+            if (number == 0) {
+                LineProfile empty = {.file = line->file, .line = line->line};
+                number = g_array_append_val(sums, empty)->len;
+                g_hash_table_insert(places, g_steal_pointer(&key), GUINT_TO_POINTER(number));
             }
+            add_to_line(&g_array_index(sums, LineProfile, number - 1), line, weight);
         }
     }
+    for (guint i = 0; i < sums->len; i++) {
+        LineProfile *sum = &g_array_index(sums, LineProfile, i);
+        sum->stalls = stalls_as_shares(&sum->stalls);
+    }
     return sums;
+}
+
+int lines_compare_by_time(const void *first, const void *second)
+{
+    double a = line_whole_time_share(first), b = line_whole_time_share(second);
+    return (a < b) - (a > b);
 }
 
 /* An SM issues four instructions in a cycle, or moves a wavefront or a sector. */

@@ -16,8 +16,16 @@ typedef struct {
 
 Totals totals_of(Profile *const *launches, guint count);
 
-/* LineProfile, each line summed over the launches. They borrow their strings. */
+/* LineProfile, each line summed over the launches. They borrow their strings. A launch weighs in
+ * the shares of time by its own time. */
 GArray *lines_of(Profile *const *launches, guint count);
+
+static inline double line_whole_time_share(const LineProfile *line)
+{
+    return line->time_share + line->called_time_share;
+}
+/* For sorting LineProfile by that, the largest first. */
+int lines_compare_by_time(const void *first, const void *second);
 
 /* Roughly the cycles of one SM that the counted work takes. It ranks source lines. */
 double counters_cost(const Counters *counters);

@@ -3,6 +3,7 @@
 #include "engine/report/json.h"
 
 #include "engine/base/error.h"
+#include "engine/report/advice.h"
 #include "engine/report/cycles_json.h"
 
 enum { SCHEMA = 1 };
@@ -114,6 +115,11 @@ static void code_launch(Codec codec, Profile *launch)
     code_counters(codec, &launch->counters, true);
     code_double(codec, "modelled_seconds", &launch->modelled_seconds);
     code_chars(codec, "bottleneck", launch->bottleneck, sizeof launch->bottleneck);
+    if (!codec.reading)
+        json_object_set_new(codec.object, "next_step", json_string(bottleneck_next_step(launch)));
+    g_autofree char *why_rough = g_strdup(launch->why_rough);
+    code_string(codec, "why_rough", &why_rough);
+    launch->why_rough = g_intern_string(why_rough);
     code_launch_cycles(codec, launch);
 
     g_array_set_size(launch->lines, code_list(codec, "lines", launch->lines->len));
@@ -151,6 +157,11 @@ static void code_timing(Codec codec, Measurement **pointer)
     code_int(codec, "samples", &timing->samples);
     code_double(codec, "bytes", &timing->bytes);
     code_double(codec, "flops", &timing->flops);
+    if (!code_has(codec, "solution_seconds", timing->solution_seconds > 0))
+        return;
+    code_double(codec, "solution_seconds", &timing->solution_seconds);
+    code_chars(codec, "solution_limit", timing->solution_limit, sizeof timing->solution_limit);
+    code_double(codec, "solution_share", &timing->solution_share);
 }
 
 /* An empty list asks for no picture, so it differs from a missing one. */
@@ -203,6 +214,7 @@ static void code_grading(Codec codec, Report *report)
     code_u64(codec, "seed", &report->seed);
     code_strings(codec, "diagnoses", report->diagnoses);
     code_pictures(codec, &report->pictures);
+    code_string(codec, "timeline_case", &report->timeline_case);
     for (guint i = 0, count = code_list(codec, "checks", report->checks->len); i < count; i++) {
         if (codec.reading)
             report_add_check(report, CHECK_CASE, "");

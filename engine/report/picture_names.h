@@ -3,7 +3,10 @@
 
 #define PICTURES(X) \
     X(source)       \
+    X(scheduler)    \
+    X(memory)       \
     X(ptx)          \
+    X(machine)      \
     X(sectors)      \
     X(banks)        \
     X(lanes)        \

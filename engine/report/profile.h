@@ -67,8 +67,9 @@ typedef struct {
     GArray *buffers; /* BufferUse */
     double modelled_seconds;
     double saturated_seconds; /* its share of the modelled time of a grid that fills the GPU */
-    char bottleneck[32];  /* the resource that sets the modelled time, such as "DRAM bandwidth" */
-    CycleProfile *cycles; /* NULL when the modelled time is only a rough estimate from counts */
+    char bottleneck[32];   /* the resource that sets the modelled time, such as "DRAM bandwidth" */
+    CycleProfile *cycles;  /* NULL when the modelled time is only a rough estimate from counts */
+    const char *why_rough; /* then a whole sentence, static or interned; may be NULL */
 } Profile;
 
 Profile *profile_new(void);

@@ -58,6 +58,7 @@ void report_free(Report *report)
     g_strfreev(report->pictures);
     g_string_free(report->output, TRUE);
     timeline_free(report->timeline);
+    g_free(report->timeline_case);
     g_free(report);
 }
 

@@ -34,13 +34,18 @@ typedef struct {
     char *cells;               /* rows of cells, each ended by a newline */
 } WrongMap;
 
-/* Medians, measured on a GPU. */
+/* A speed check's times: medians measured on a GPU, or modelled, as the check's figure says. */
 typedef struct {
     double seconds, baseline_seconds;
     double noise; /* relative spread of the samples */
     int samples;
     double bytes, flops; /* the work of one run, where known */
     char *baseline;      /* such as "a device copy" */
+
+    /* The lab's solution, timed in the same way; 0 when it was not. Then what limit_of_launches
+     * says of its launches; an empty name when the cycle-level model did not follow them. */
+    double solution_seconds, solution_share;
+    char solution_limit[32];
 } Measurement;
 
 typedef struct {
@@ -86,6 +91,7 @@ typedef struct {
     GStrv pictures;       /* that the lab names, from picture_names; NULL when it names none */
     GString *output;      /* what the learner's code printed */
     Timeline *timeline;   /* of a whole program, for the focus of a check; else NULL */
+    char *timeline_case;  /* the name of the case that a check's timeline is of */
 } Report;
 
 Report *report_new(void);

@@ -1,27 +1,23 @@
 #include "engine/report/summary.h"
 
 #include "engine/base/text.h"
-#include "engine/report/figures.h"
+#include "engine/report/advice.h"
+#include "engine/report/time_text.h"
+#include "engine/report/times.h"
 
 #include <libintl.h>
 #include <string.h>
 
 enum { MOST_KERNELS = 12, MOST_LINES = 3, MOST_LINKS = 4, NAME_BYTES = 40 };
-enum { INDENT = 2, COUNTS_INDENT = 8 };
+enum { INDENT = 2, STEP_INDENT = 4, COUNTS_INDENT = 8 };
 
 typedef struct {
     GPtrArray *launches; /* Profile */
     Totals totals;
 } KernelGroup;
 
-typedef struct {
-    const Report *report;
-    StyledText *out;
-    Wrapping wrapping;
-} SummaryLayout;
-
 G_GNUC_PRINTF(4, 5)
-static void say(const SummaryLayout *summary, Style style, int indent, const char *format, ...)
+static void say(const TimeLayout *summary, Style style, int indent, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -30,7 +26,7 @@ static void say(const SummaryLayout *summary, Style style, int indent, const cha
     g_autoptr(Line) line = line_new();
     line_pad(line, STYLE_PLAIN, indent);
     line_add(line, style, words);
-    styled_add_hanging(summary->out, line, indent, summary->wrapping);
+    styled_add_hanging(summary->rows, line, indent, summary->wrapping);
 }
 
 /* A library's long name loses its namespaces and its template arguments. */
@@ -97,11 +93,14 @@ static int by_cost(const void *a, const void *b)
     return (first < second) - (first > second);
 }
 
-static void add_costliest_lines(const SummaryLayout *summary, const KernelGroup *group)
+static void add_costliest_lines(const TimeLayout *summary, const KernelGroup *group)
 {
     const Report *report = summary->report;
     g_autoptr(GArray) lines = lines_of((Profile **)group->launches->pdata, group->launches->len);
-    g_array_sort(lines, by_cost);
+    bool is_timed = false;
+    for (guint i = 0; i < lines->len; i++)
+        is_timed |= g_array_index(lines, LineProfile, i).time_share > 0;
+    g_array_sort(lines, is_timed ? lines_compare_by_time : by_cost);
     double total = 0;
     for (guint i = 0; i < group->launches->len; i++) {
         const Profile *launch = group->launches->pdata[i];
@@ -113,17 +112,21 @@ static void add_costliest_lines(const SummaryLayout *summary, const KernelGroup 
         g_autofree char *code = is_own ? text_line(report->source, line->line) : NULL;
         g_autofree char *file = g_path_get_basename(line->file);
         g_autofree char *counts = list_counts(&line->counters);
-        double share = counters_cost(&line->counters) / MAX(total, 1);
+        double share =
+            is_timed ? line_whole_time_share(line) : counters_cost(&line->counters) / MAX(total, 1);
         g_autoptr(Line) row = line_new();
         row->target = is_own ? line->line : 0;
         line_addf(row, STYLE_PLAIN, "  %3.0f%%  %s:%d  %s", 100 * share, file, line->line,
                   code ? g_strstrip(code) : "");
-        line_append_clipped(styled_add_line(summary->out), row, summary->wrapping.width);
-        say(summary, STYLE_MUTED, COUNTS_INDENT, "%s", counts);
+        line_append_clipped(styled_add_line(summary->rows), row, summary->wrapping.width);
+        if (is_timed && share > 0)
+            time_text_add_stalls(summary, line, COUNTS_INDENT);
+        if (line->counters.warp_instructions > 0)
+            say(summary, STYLE_MUTED, COUNTS_INDENT, "%s", counts);
     }
 }
 
-static void add_measured(const SummaryLayout *summary, const KernelGroup *group)
+static void add_measured(const TimeLayout *summary, const KernelGroup *group)
 {
     g_autoptr(GString) times = g_string_new(NULL);
     for (guint i = 0; i < group->launches->len; i++) {
@@ -137,7 +140,7 @@ static void add_measured(const SummaryLayout *summary, const KernelGroup *group)
             group->launches->len > 1 ? "measured, at first: %s" : "measured: %s", times->str);
 }
 
-static void add_launch_shape(const SummaryLayout *summary, const Profile *launch, guint count)
+static void add_launch_shape(const TimeLayout *summary, const Profile *launch, guint count)
 {
     g_autofree char *name = short_name(launch->kernel);
     g_autofree char *call = g_strdup_printf("%s<<<%s, %s>>>", name, spell_shape(launch->grid).text,
@@ -152,14 +155,51 @@ static void add_launch_shape(const SummaryLayout *summary, const Profile *launch
             call, spell_number(count).text);
 }
 
-static void add_kernel(const SummaryLayout *summary, const KernelGroup *group)
+static void add_time(const TimeLayout *summary, const KernelGroup *group, const Profile *longest)
+{
+    bool is_one = group->launches->len == 1;
+    say(summary, STYLE_PLAIN, INDENT,
+        longest->cycles
+            ? (is_one ? "modelled: %s, bound by %s" : "modelled: %s in all, bound by %s")
+        : is_one ? "modelled roughly: %s, bound by %s"
+                 : "modelled roughly: %s in all, bound by %s",
+        spell_seconds(group->totals.modelled_seconds).text, longest->bottleneck);
+    HardwareLimit limit =
+        limit_of_launches((Profile **)group->launches->pdata, group->launches->len);
+    if (*limit.name)
+        say(summary, STYLE_MUTED, STEP_INDENT, "It reaches %.0f%% of the limit of %s. %s",
+            100 * limit.share, limit.name, bottleneck_next_step(longest));
+    else
+        say(summary, STYLE_MUTED, STEP_INDENT, "%s", bottleneck_next_step(longest));
+}
+
+/* Only some launches are modelled again with a cost removed, so the gains are those of one. */
+static void add_gains(const TimeLayout *summary, const KernelGroup *group)
+{
+    Profile *chosen = NULL;
+    for (guint i = 0; i < group->launches->len; i++) {
+        Profile *launch = group->launches->pdata[i];
+        if (launch->cycles && launch->cycles->gains->len > 0 &&
+            (!chosen || launch->modelled_seconds > chosen->modelled_seconds))
+            chosen = launch;
+    }
+    g_autoptr(GArray) savings = chosen ? savings_of(&chosen, 1, chosen->modelled_seconds) : NULL;
+    if (!savings || savings->len == 0)
+        return;
+    say(summary, STYLE_PLAIN, INDENT,
+        group->launches->len > 1 ? "what would make one launch faster:"
+                                 : "what would make it faster:");
+    time_text_add_gains(summary, &chosen, 1, chosen->modelled_seconds);
+}
+
+static void add_kernel(const TimeLayout *summary, const KernelGroup *group)
 {
     const Profile *longest = group->launches->pdata[0];
     for (guint i = 0; i < group->launches->len; i++)
         if (((Profile *)group->launches->pdata[i])->modelled_seconds > longest->modelled_seconds)
             longest = group->launches->pdata[i];
     guint count = group->launches->len;
-    styled_add_line(summary->out);
+    styled_add_line(summary->rows);
     add_launch_shape(summary, longest, count);
     say(summary, STYLE_PLAIN, INDENT, "%d registers, %s shared, occupancy %d%% (limited by %s)",
         longest->registers, spell_bytes(longest->shared_bytes).text,
@@ -169,12 +209,11 @@ static void add_kernel(const SummaryLayout *summary, const KernelGroup *group)
         add_measured(summary, group);
         return;
     }
-    say(summary, STYLE_PLAIN, INDENT,
-        count > 1 ? "modelled: %s in all, bound by %s" : "modelled: %s, bound by %s",
-        spell_seconds(group->totals.modelled_seconds).text, longest->bottleneck);
+    add_time(summary, group, longest);
     g_autofree char *counts = list_counts(&group->totals.counters);
     say(summary, STYLE_PLAIN, INDENT, "counted: %s", counts);
     add_costliest_lines(summary, group);
+    add_gains(summary, group);
 }
 
 static void group_clear(void *pointer)
@@ -218,7 +257,7 @@ static int by_busy_time(const void *a, const void *b)
     return (first < second) - (first > second);
 }
 
-static void add_span(const SummaryLayout *summary, const Timeline *timeline)
+static void add_span(const TimeLayout *summary, const Timeline *timeline)
 {
     Spelt span = spell_seconds(timeline->seconds), scale = spell_number(timeline->scale);
     bool is_scaled = timeline->scale > 1, has_peers = timeline->gpu_count > 1;
@@ -236,11 +275,11 @@ static void add_span(const SummaryLayout *summary, const Timeline *timeline)
         say(summary, STYLE_BOLD, 0, "Kernels and copies span %s, modelled", span.text);
 }
 
-static void add_timeline(const SummaryLayout *summary, const Timeline *timeline)
+static void add_timeline(const TimeLayout *summary, const Timeline *timeline)
 {
     g_autoptr(GArray) links = g_array_copy(timeline->links);
     g_array_sort(links, by_busy_time);
-    styled_add_line(summary->out);
+    styled_add_line(summary->rows);
     add_span(summary, timeline);
     guint used = 0;
     for (; used < links->len && g_array_index(links, LinkLoad, used).bytes > 0; used++) {
@@ -260,13 +299,14 @@ static void add_timeline(const SummaryLayout *summary, const Timeline *timeline)
 
 void report_add_summary(StyledText *out, const Report *report, Wrapping wrapping)
 {
-    const SummaryLayout summary = {report, out, wrapping};
+    const TimeLayout summary = {report, out, wrapping};
     g_autoptr(GArray) groups = group_by_kernel(report->launches);
     bool has_timeline = report->timeline && report->timeline->activities->len > 0;
     if (groups->len == 0 && !has_timeline)
         return;
     styled_add_line(out);
     say(&summary, STYLE_BOLD, 0, "Profile on %s", report->device);
+    time_text_add_caveats(&summary, (Profile **)report->launches->pdata, report->launches->len);
     for (guint i = 0; i < MIN(groups->len, MOST_KERNELS); i++)
         add_kernel(&summary, &g_array_index(groups, KernelGroup, i));
     if (groups->len > MOST_KERNELS)

@@ -1,9 +1,10 @@
-/* What `check` says, in this order: the checks at a glance, what the code printed, the findings
- * with their source lines, and the verdict, which is then nearest to the prompt. */
+/* What `check` says, in this order: the checks at a glance, the time, what the code printed, the
+ * findings with their source lines, and the verdict, which is then nearest to the prompt. */
 #include "engine/report/text.h"
 
 #include "engine/base/text.h"
 #include "engine/report/figures.h"
+#include "engine/report/time_text.h"
 #include "engine/styled/glyph.h"
 
 #include <inttypes.h>
@@ -36,7 +37,7 @@ static void end_passage(const ReportLayout *layout)
         styled_add_line(rows);
 }
 
-static void mention(const ReportLayout *layout, int line, int column)
+static void mention_at(const ReportLayout *layout, int line, int column, int row)
 {
     GArray *mentions = layout->text->mentions;
     for (guint i = 0; i < mentions->len; i++) {
@@ -46,9 +47,14 @@ static void mention(const ReportLayout *layout, int line, int column)
             return;
         }
     }
-    Mention first = {line, column, next_row(layout)};
+    Mention first = {line, column, row};
     if (line > 0)
         g_array_append_val(mentions, first);
+}
+
+static void mention(const ReportLayout *layout, int line, int column)
+{
+    mention_at(layout, line, column, next_row(layout));
 }
 
 static Line *start_line(int indent, int source_line)
@@ -280,7 +286,8 @@ static void add_check(ReportLayout *layout, guint index)
         add_source_line(layout, check->line, 0);
         add_prose(layout, STYLE_PLAIN, check->advice, DETAIL_INDENT, check->line);
     }
-    illustrate(layout, check, NULL);
+    if (check->kind != CHECK_SPEED)
+        illustrate(layout, check, NULL);
 }
 
 static bool failed_to_build(const Report *report)
@@ -300,6 +307,23 @@ static void add_checks(ReportLayout *layout)
     for (guint i = 0; i < report->checks->len; i++)
         add_check(layout, i);
     end_passage(layout);
+}
+
+/* The picture of a speed check comes after the words about time, which say more. */
+static void add_time(const ReportLayout *layout, const GArray *other_times)
+{
+    const Report *report = layout->report;
+    StyledText *rows = layout->text->rows;
+    if (report->status == STATUS_ERROR)
+        return;
+    int first_row = next_row(layout);
+    time_text_add_all(&(TimeLayout){report, rows, layout->wrapping}, other_times);
+    for (int row = first_row; report->status == STATUS_FAILED && row < next_row(layout); row++)
+        mention_at(layout, line_target_at(styled_line(rows, row), 0), 0, row);
+    end_passage(layout);
+    const Check *illustrated = layout->illustration ? layout->illustration->check : NULL;
+    if (illustrated && illustrated->kind == CHECK_SPEED)
+        illustrate(layout, illustrated, NULL);
 }
 
 /* The whole. */
@@ -396,11 +420,12 @@ static ReportText *layout_finish(const ReportLayout *layout)
 }
 
 ReportText *report_lay_out(const Report *report, Wrapping wrapping,
-                           const Illustration *illustration)
+                           const Illustration *illustration, const GArray *other_times)
 {
     ReportLayout layout = layout_start(report, wrapping, illustration);
     add_heading(&layout);
     add_checks(&layout);
+    add_time(&layout, other_times);
     add_output(&layout);
     add_findings(&layout);
     illustrate(&layout, NULL, NULL);
@@ -422,7 +447,7 @@ static char *to_text(const Report *report, int width, bool only_findings)
     glyph_use_ascii(false);
     Wrapping wrapping = {width, BREAK_BETWEEN_WORDS};
     g_autoptr(ReportText) text = only_findings ? report_lay_out_findings(report, wrapping)
-                                               : report_lay_out(report, wrapping, NULL);
+                                               : report_lay_out(report, wrapping, NULL, NULL);
     glyph_use_ascii(was_ascii);
     return styled_to_string(text->rows);
 }

@@ -30,9 +30,10 @@ ReportText *report_text_new(void);
 void report_text_free(ReportText *text);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ReportText, report_text_free)
 
-/* Everything that `check` says. `illustration` may be NULL. */
+/* Everything that `check` says. `other_times` holds the TimeTaken of earlier attempts, oldest
+ * first, and of the solution. It and `illustration` may be NULL. */
 ReportText *report_lay_out(const Report *report, Wrapping wrapping,
-                           const Illustration *illustration);
+                           const Illustration *illustration, const GArray *other_times);
 
 /* Only the findings, each with its source line if it lies in the report's own file. */
 ReportText *report_lay_out_findings(const Report *report, Wrapping wrapping);

@@ -14,6 +14,14 @@ static char *log_path(const Workspace *workspace, Subject subject, const char *i
                           subject == SUBJECT_LAB ? "labs" : "chapters", id);
 }
 
+static char *checksum_of(const char *source)
+{
+    enum { CHECKSUM_DIGITS = 12 };
+    char *checksum = g_compute_checksum_for_string(G_CHECKSUM_SHA256, source, -1);
+    checksum[CHECKSUM_DIGITS] = '\0';
+    return checksum;
+}
+
 static char *snapshot_path(const Workspace *workspace, const char *id, const char *checksum)
 {
     return workspace_path(workspace, "progress/attempts/%s-%s.cu", id, checksum);
@@ -38,6 +46,7 @@ static void attempt_free(void *pointer)
     g_free(attempt->device);
     g_free(attempt->source_path);
     g_ptr_array_unref(attempt->diagnoses);
+    g_array_unref(attempt->times);
     g_free(attempt);
 }
 
@@ -45,6 +54,25 @@ static void answer_free(void *pointer)
 {
     g_free(((Answer *)pointer)->reply);
     g_free(pointer);
+}
+
+static GArray *read_times(const json_t *list, int attempt)
+{
+    GArray *times = g_array_new(FALSE, FALSE, sizeof(TimeTaken));
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const json_t *item = json_array_get(list, i);
+        bool is_measured = g_str_equal(text_of(item, "figure"), figure_kind_name(FIGURE_MEASURED));
+        TimeTaken time = {.figure = is_measured ? FIGURE_MEASURED : FIGURE_MODELLED,
+                          .is_rough = json_is_true(json_object_get(item, "rough")),
+                          .seconds = number_of(item, "seconds"),
+                          .limit.share = number_of(item, "share"),
+                          .attempt = attempt};
+        g_strlcpy(time.basis, text_of(item, "basis"), sizeof time.basis);
+        g_strlcpy(time.limit.name, text_of(item, "limit"), sizeof time.limit.name);
+        if (time.seconds > 0)
+            g_array_append_val(times, time);
+    }
+    return times;
 }
 
 static void add_attempt(Progress *progress, const json_t *event, char *source_path)
@@ -65,6 +93,7 @@ static void add_attempt(Progress *progress, const json_t *event, char *source_pa
         .measured_seconds = number_of(event, "measured_seconds"),
         .roofline = {number_of(event, "intensity"), number_of(event, "flops_per_second"),
                      gpu_model_find(text_of(event, "model"))},
+        .times = read_times(json_object_get(event, "times"), (int)progress->attempts->len + 1),
     };
     json_read_text_list(json_object_get(event, "diagnoses"), attempt->diagnoses);
     g_ptr_array_add(progress->attempts, attempt);
@@ -148,6 +177,24 @@ void progress_free(Progress *progress)
     g_free(progress);
 }
 
+static bool attempt_gave(const Attempt *attempt, const Report *report)
+{
+    if (!report->source || attempt->seed != report->seed)
+        return false;
+    g_autofree char *checksum = checksum_of(report->source);
+    g_autofree char *ending = g_strconcat(checksum, ".cu", NULL);
+    return g_str_has_suffix(attempt->source_path, ending);
+}
+
+void attempts_add_times(const GPtrArray *attempts, const Report *report, GArray *times)
+{
+    for (guint i = 0; i < attempts->len; i++) {
+        const Attempt *attempt = attempts->pdata[i];
+        if (i + 1 < attempts->len || !attempt_gave(attempt, report))
+            g_array_append_vals(times, attempt->times->data, attempt->times->len);
+    }
+}
+
 /* Writing. */
 
 /* Takes `details`, the event's other fields. */
@@ -174,10 +221,29 @@ static bool record(Workspace *workspace, Subject subject, const char *id, const 
     return text_write_bytes(path, log->str, log->len, error);
 }
 
+static void add_times(json_t *event, const Report *report)
+{
+    g_autoptr(GArray) times = times_of_report(report);
+    json_auto_t *list = json_array();
+    for (guint i = 0; i < times->len; i++) {
+        const TimeTaken *time = &g_array_index(times, TimeTaken, i);
+        json_array_append_new(
+            list, json_pack("{so ss ss sb so ss so}", "name", json_text(time->name), "basis",
+                            time->basis, "figure", figure_kind_name(time->figure), "rough",
+                            time->is_rough, "seconds", json_figure(time->seconds), "limit",
+                            time->limit.name, "share", json_figure(time->limit.share)));
+    }
+    if (times->len > 0)
+        json_object_set(event, "times", list);
+}
+
 static void add_figures(json_t *event, const Report *report)
 {
     static const char *const names[] = {"flops", "dram_bytes", "modelled_seconds"};
     const Check *focus = report_focus(report);
+    /* A speed check's launches are only sampled, so they have no such counts. */
+    if (focus && focus->kind == CHECK_SPEED)
+        focus = report_largest_check(report);
     for (size_t i = 0; focus && focus->launch_count > 0 && i < G_N_ELEMENTS(names); i++) {
         Totals totals = totals_of((Profile **)report->launches->pdata + focus->first_launch,
                                   (guint)focus->launch_count);
@@ -185,7 +251,7 @@ static void add_figures(json_t *event, const Report *report)
     }
     for (guint i = 0; i < report->checks->len; i++) {
         const Check *check = report->checks->pdata[i];
-        if (check->timing)
+        if (check->timing && check->figure == FIGURE_MEASURED)
             json_object_set_new(event, "measured_seconds", json_figure(check->timing->seconds));
     }
     RooflinePoint point = roofline_of_report(report);
@@ -197,12 +263,9 @@ static void add_figures(json_t *event, const Report *report)
 
 bool workspace_record_attempt(Workspace *workspace, const Report *report, GError **error)
 {
-    enum { CHECKSUM_DIGITS = 12 };
     if (!report->source || (report->status != STATUS_PASSED && report->status != STATUS_FAILED))
         return true;
-    g_autofree char *checksum =
-        g_compute_checksum_for_string(G_CHECKSUM_SHA256, report->source, -1);
-    checksum[CHECKSUM_DIGITS] = '\0';
+    g_autofree char *checksum = checksum_of(report->source);
     g_autofree char *snapshot = snapshot_path(workspace, report->lab, checksum);
     if (!g_file_test(snapshot, G_FILE_TEST_EXISTS) && !text_write(snapshot, report->source, error))
         return false;
@@ -212,6 +275,7 @@ bool workspace_record_attempt(Workspace *workspace, const Report *report, GError
                   (json_int_t)report->seed, "device", json_text(report->device), "source", checksum,
                   "diagnoses", json_text_list(report->diagnoses));
     add_figures(details, report);
+    add_times(details, report);
     return record(workspace, SUBJECT_LAB, report->lab, "attempt", details, error);
 }
 

@@ -5,6 +5,7 @@
 
 #include "engine/course/course.h"
 #include "engine/report/roofline.h"
+#include "engine/report/times.h"
 
 typedef struct {
     char *folder;
@@ -41,6 +42,7 @@ typedef struct {
     double flops, dram_bytes, modelled_seconds;
     double measured_seconds; /* of its last speed check; 0 without a GPU */
     RooflinePoint roofline;
+    GArray *times; /* TimeTaken; an attempt of an early release has none */
 } Attempt;
 
 typedef struct {
@@ -65,6 +67,9 @@ typedef enum { SUBJECT_LAB, SUBJECT_CHAPTER } Subject;
 Progress *workspace_progress(const Workspace *workspace, Subject subject, const char *id);
 void progress_free(Progress *progress);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Progress, progress_free)
+
+/* Adds to `times` those of the attempts before the one that gave `report`, oldest first. */
+void attempts_add_times(const GPtrArray *attempts, const Report *report, GArray *times);
 
 /* Only a report that passed or failed is an attempt; others are left out. */
 bool workspace_record_attempt(Workspace *workspace, const Report *report, GError **error);

@@ -5,6 +5,7 @@
 #include "tests/support/lab.h"
 #include "tests/support/program.h"
 #include "tests/support/test.h"
+#include "tests/support/timed.h"
 #include "ui/pictures/access.h"
 #include "ui/pictures/heat.h"
 
@@ -311,6 +312,61 @@ TEST(a_fragment_follows_the_ptx_layout)
     assert_says(scene, "Lane 31 holds 4 elements: r0 is [7][6], r1 is [7][7], r2 is [15][6]");
 }
 
+TEST(the_gutter_takes_time_from_the_speed_check_and_waste_from_the_case)
+{
+    g_autoptr(Report) report = timed_report_new();
+    Scene scene = scene_of(report);
+    g_autoptr(Heat) heat = heat_new(&scene);
+    g_autoptr(Line) helper = line_new();
+    g_autoptr(Line) caller = line_new();
+    g_autoptr(Line) words = line_new();
+    heat_add_gutter(heat, helper, 2);
+    heat_add_gutter(heat, caller, 6);
+    heat_add_time_of_line(heat, words, 7);
+    assert_string_equal(helper->text->str, " 70% shared B32× ");
+    assert_string_equal(caller->text->str, " 75% shared      ");
+    assert_int_equal(caller->width, heat_gutter_width(heat));
+    assert_contains(words->text->str, "25% of the time: 80% finished, but for its stores (drain)");
+    assert_true(scene_show(&scene, &source_picture, 6));
+    assert_says(scene, "Line 6 and what it calls take 75% of the time: 80% queuing");
+}
+
+TEST(the_scheduler_zooms_and_scrolls)
+{
+    g_autoptr(Report) report = timed_report_new();
+    Scene scene = explanation(report, &scheduler_picture);
+    assert_as_saved(&scene, "scheduler");
+    glyph_use_ascii(true);
+    assert_as_saved(&scene, "scheduler-ascii");
+    glyph_use_ascii(false);
+    scene_step(&scene, AXIS_ZOOM, 99);
+    scene_step(&scene, AXIS_STEP, -999);
+    scene_step(&scene, AXIS_STEP, 185);
+    scene_step(&scene, AXIS_WARP, 3);
+    assert_says(scene, "1 cycle a column");
+    assert_says(scene, "cycle │160 │176");
+    assert_says(scene, "▸ slot 3 ████████████████████·····");
+    assert_says(scene, "Warp 3 of block 0, for 140 cycles: waiting for global memory");
+    scene_step(&scene, AXIS_ITEM, 1);
+    assert_says(scene, "Warp 3 of block 1, for 20 cycles: issuing an instruction (selected)");
+    assert_int_equal(scene_line(&scene), 7);
+}
+
+TEST(memory_and_machine_code_are_drawn)
+{
+    g_autoptr(Report) report = timed_report_new();
+    Scene scene = scene_of(report);
+    assert_true(scene_show(&scene, &memory_picture, 0));
+    assert_as_saved(&scene, "memory");
+    assert_true(scene_show(&scene, &machine_picture, 0));
+    assert_as_saved(&scene, "machine");
+    scene_step(&scene, AXIS_STEP, 1);
+    assert_says(scene, "SASS │ EXIT");
+    assert_true(scene_show(&scene, &machine_picture, 6));
+    assert_says(scene, "SASS │ LDG.E");
+    assert_int_equal(walk_through(report), 4);
+}
+
 /* For `strided`, which wastes sectors and nothing else. */
 static Report *check_with(const char *of_lab, const char *of_budget)
 {
@@ -348,7 +404,7 @@ TEST(a_lab_names_its_pictures)
     g_autoptr(Report) misspelt = check_with("pictures = { 'sector' },", ratio);
     assert_int_equal(misspelt->exit_status, 2);
     assert_contains(misspelt->message, "lab.lua:1: there is no picture \"sector\"");
-    assert_contains(misspelt->message, "ptx, sectors, banks");
+    assert_contains(misspelt->message, "machine, sectors, banks");
     g_autoptr(Report) no_name = check_with("pictures = { true },", ratio);
     assert_contains(no_name->message, "pictures is a list of names");
 }
@@ -437,6 +493,9 @@ int main(void)
         cmocka_unit_test(a_race_shows_both_accesses),
         cmocka_unit_test(wrong_elements_are_mapped),
         cmocka_unit_test(occupancy_names_its_limit),
+        cmocka_unit_test(the_gutter_takes_time_from_the_speed_check_and_waste_from_the_case),
+        cmocka_unit_test(the_scheduler_zooms_and_scrolls),
+        cmocka_unit_test(memory_and_machine_code_are_drawn),
         cmocka_unit_test(a_lab_names_its_pictures),
         cmocka_unit_test(a_fragment_follows_the_ptx_layout),
         cmocka_unit_test(check_prints_a_roofline_with_earlier_attempts_and_the_solution),

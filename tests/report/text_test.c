@@ -46,7 +46,8 @@ TEST(no_row_starts_with_closing_punctuation)
     add_error(report, FINDING_RACE, 1, chinese);
     for (int width = 20; width <= 80; width++) {
         g_autofree char *plain = report_to_text(report, width);
-        g_autoptr(ReportText) text = report_lay_out(report, (Wrapping){width, BREAK_TO_FIT}, NULL);
+        g_autoptr(ReportText) text =
+            report_lay_out(report, (Wrapping){width, BREAK_TO_FIT}, NULL, NULL);
         g_autofree char *on_screen = styled_to_string(text->rows);
         assert_false(g_regex_match_simple("^ *[，。？、）]", plain, G_REGEX_MULTILINE, 0));
         assert_false(g_regex_match_simple("^ *[，。？、）]", on_screen, G_REGEX_MULTILINE, 0));
@@ -80,11 +81,11 @@ TEST(the_layout_knows_its_complaint_and_its_lines)
 {
     g_autoptr(Report) report = failed_report("k.cu:1: error: only words");
     Wrapping wrapping = {40, BREAK_TO_FIT};
-    g_autoptr(ReportText) without_findings = report_lay_out(report, wrapping, NULL);
+    g_autoptr(ReportText) without_findings = report_lay_out(report, wrapping, NULL, NULL);
     assert_string_equal(row_of(without_findings, without_findings->complaint_row), "  ✗ Budget");
 
     add_error(report, FINDING_COMPILE, 2, "no two\nNor three.")->column = 5;
-    g_autoptr(ReportText) text = report_lay_out(report, wrapping, NULL);
+    g_autoptr(ReportText) text = report_lay_out(report, wrapping, NULL, NULL);
     assert_string_equal(row_of(text, text->complaint_row), "k.cu:2: error: no two");
     assert_string_equal(row_of(text, text->complaint_row + 1), "    Nor three.");
     assert_string_equal(row_of(text, text->complaint_row + 2), "     2 | 中(two);");

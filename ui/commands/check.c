@@ -5,8 +5,8 @@
 #include "ui/commands/batch.h"
 #include "ui/commands/check_all.h"
 #include "ui/commands/learner.h"
+#include "ui/commands/showing.h"
 #include "ui/commands/waiting.h"
-#include "ui/pictures/picture.h"
 
 #include <poll.h>
 #include <sys/stat.h>
@@ -14,6 +14,7 @@
 
 static char *seed_text, **lab_lists;
 static gboolean watching, wants_all, takes_any_name;
+static Showing showing;
 
 typedef struct {
     const Invocation *call;
@@ -52,15 +53,18 @@ static void print_with_picture(const Checking *checking, const Report *report)
         checking->is_own_copy
             ? workspace_progress(learner->workspace, SUBJECT_LAB, learner->lab->id)
             : NULL;
-    Scene scene = scene_of(report), chosen = scene;
+    Scene scene = scene_of(report);
     scene.earlier = progress ? progress->attempts : NULL;
+    bool needs_solution =
+        scene_needs_solution(&scene) || showing_wants(&showing, &roofline_picture);
+    GradeJob *job = needs_solution ? grade_start_solution(learner->lab, report) : NULL;
+    g_autoptr(Report) solution = job ? waiting_for_report(job, NULL, NULL) : NULL;
+    scene.solution = solution;
 
-    if (scene_explain(&chosen, NULL) && chosen.picture == &roofline_picture) {
-        GradeJob *job = grade_start_solution(learner->lab, report);
-        g_autoptr(Report) solved = job ? waiting_for_report(job, NULL, NULL) : NULL;
-        scene.solution = solved ? roofline_of_report(solved) : scene.solution;
-    }
-    g_autoptr(ReportText) text = scene_lay_out_report(&scene, command_wrapping(stdout));
+    Wrapping wrapping = command_wrapping(stdout);
+    g_autoptr(ReportText) text = scene_lay_out_report(&scene, wrapping, !showing.pictures);
+    scene.width = wrapping.width;
+    showing_add_pictures(&showing, &scene, text->rows);
     styled_print(text->rows, stdout);
 }
 
@@ -134,13 +138,17 @@ static int check_once(Checking *checking)
     if (checking->is_own_copy &&
         !workspace_record_attempt(checking->learner.workspace, report, &error))
         command_print(stderr, "warpbook: this attempt was not recorded: %s\n", error->message);
+    g_autoptr(GError) unwritten = NULL;
+    if (!showing_write_trace(&showing, report, &unwritten))
+        command_print(stderr, "warpbook: %s\n", unwritten->message);
     const char *format = checking->call->format;
     if (!g_str_equal(format, "text") && !g_str_equal(format, "json")) {
         g_autofree char *path = check_path_from_here(checking->request.file);
-        return check_print_run(checking->call, (CiRun){&(CiLab){report, path}, 1});
+        int status = check_print_run(checking->call, (CiRun){&(CiLab){report, path}, 1});
+        return unwritten ? ERROR_UNAVAILABLE : status;
     }
     print_report(checking, report);
-    return report->exit_status;
+    return unwritten ? ERROR_UNAVAILABLE : report->exit_status;
 }
 
 static int watch(Checking *checking)
@@ -184,8 +192,10 @@ static int check_lab(Checking *checking, GError **error)
     checking->request.lab = learner->lab;
     checking->request.file = is_named ? call->arguments[1] : own;
     checking->request.device = call->device;
-    checking->request.traced = g_str_equal(call->format, "text");
+    checking->request.traced = g_str_equal(call->format, "text") || showing.trace_path;
     checking->is_own_copy = own && is_same_file(own, checking->request.file);
+    if (!showing_check(&showing, checking->request.file, error))
+        return COMMAND_FAILED;
 
     waiting_catch_signals();
     if (watching)
@@ -200,6 +210,11 @@ static bool check_options(const Invocation *call, GError **error)
     if (wants_all && (call->count > 0 || watching))
         return error_set(error, ERROR_USAGE,
                          "--all takes no LAB and no --watch. Choose with --lab.");
+    if (wants_all && (showing.pictures || showing.trace_path))
+        return error_set(error, ERROR_USAGE,
+                         "--picture and --trace are for one LAB, not for --all.");
+    if (showing.pictures && !g_str_equal(call->format, "text"))
+        return error_set(error, ERROR_USAGE, "--picture goes with --format text.");
     if (!wants_all && call->count == 0)
         return error_set(
             error, ERROR_USAGE,
@@ -241,6 +256,7 @@ const Command check_command = {
              "Use the inputs of seed N, not new ones", "N"},
             {"watch", 0, 0, G_OPTION_ARG_NONE, &watching, "Check again whenever the file is saved",
              NULL},
+            SHOWING_OPTIONS(showing),
             {"all", 0, 0, G_OPTION_ARG_NONE, &wants_all,
              "Check every lab in the workspace, in place of LAB", NULL},
             {"lab", 0, 0, G_OPTION_ARG_STRING_ARRAY, &lab_lists,

@@ -2,6 +2,7 @@
  * command, which answers from the table of commands, the course and the table of GPU models. */
 #include "engine/base/error.h"
 #include "engine/hardware/model.h"
+#include "engine/report/picture_names.h"
 #include "ui/commands/command.h"
 #include "ui/doctor/examine.h"
 #include "ui/manual/files.h"
@@ -80,6 +81,9 @@ static void offer_values(Typed *typed)
             g_autofree char *device = g_strconcat("sim:", gpu_models[i].id, NULL);
             offer(typed, device);
         }
+    } else if (g_str_equal(option->long_name, "picture")) {
+        for (const char *const *name = picture_names; *name; name++)
+            offer(typed, *name);
     } else if (g_str_equal(option->long_name, "format")) {
         offer_choices(typed,
                       typed->command && typed->command->formats ? typed->command->formats : "text");

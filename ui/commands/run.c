@@ -1,13 +1,13 @@
 /* warpbook run: standard output is the program's alone, and all our words go to standard error. */
 #include "engine/host/run.h"
 #include "engine/base/error.h"
-#include "engine/base/text.h"
 #include "engine/report/json.h"
 #include "engine/report/summary.h"
 #include "engine/report/text.h"
 #include "engine/sim/sim.h"
 #include "ui/commands/command.h"
-#include "ui/pictures/picture.h"
+#include "ui/commands/output_file.h"
+#include "ui/commands/showing.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -21,6 +21,7 @@ static double instructions = SIM_DEFAULT_INSTRUCTION_LIMIT;
 static double block_instructions;
 static double output_mb = (double)SIM_DEFAULT_OUTPUT_LIMIT / (1 << 20);
 static int threads;
+static Showing showing;
 
 static const GOptionEntry options[] = {
     {"include", 'I', 0, G_OPTION_ARG_FILENAME_ARRAY, &include_dirs, "Look for headers in DIR",
@@ -30,6 +31,7 @@ static const GOptionEntry options[] = {
      "Pass an option to nvcc, such as --nvcc=--use_fast_math", "OPTION"},
     {"report", 0, 0, G_OPTION_ARG_FILENAME, &report_path,
      "Write findings, counters and the timeline as JSON", "FILE"},
+    SHOWING_OPTIONS(showing),
     {"interconnect", 0, 0, G_OPTION_ARG_STRING, &interconnect,
      "Wire simulated GPUs by pcie, mesh or nvswitch", "KIND"},
     {"scale", 0, 0, G_OPTION_ARG_DOUBLE, &scale, "Model times for a problem N times as large", "N"},
@@ -99,43 +101,22 @@ static bool check_numbers(GError **error)
     return true;
 }
 
-/* A bad path should not come to light only after a long run, nor cost the user their source. */
-static bool check_report_path(const char *source, GError **error)
-{
-    if (!report_path)
-        return true;
-    g_autofree char *folder = g_path_get_dirname(report_path);
-    g_autofree char *target = realpath(report_path, NULL), *input = realpath(source, NULL);
-    if (target && g_strcmp0(target, input) == 0)
-        return error_set(error, ERROR_USAGE, "--report would overwrite %s.", source);
-    if (g_file_test(report_path, G_FILE_TEST_IS_DIR) ||
-        (!target && g_file_test(folder, G_FILE_TEST_EXISTS) && access(folder, W_OK) != 0))
-        return error_set(error, ERROR_USAGE, "cannot write the report to %s.", report_path);
-    return true;
-}
-
 static bool write_report(const Report *report, GError **error)
 {
-    g_autofree char *json = report_to_json(report, JSON_PUBLIC);
-    if (!g_file_test(report_path, G_FILE_TEST_EXISTS) ||
-        (g_file_test(report_path, G_FILE_TEST_IS_REGULAR) &&
-         !g_file_test(report_path, G_FILE_TEST_IS_SYMLINK)))
-        return text_write(report_path, json, error);
-    /* A pipe, or a link such as /dev/stderr, must be written to and not replaced. */
-    FILE *file = fopen(report_path, "w");
-    bool written = file && fputs(json, file) >= 0;
-    return (file && fclose(file) == 0 && written) ||
-           error_set(error, ERROR_UNAVAILABLE, "cannot write the report to %s.", report_path);
+    g_autofree char *json = report_path ? report_to_json(report, JSON_PUBLIC) : NULL;
+    return !json || output_file_write(report_path, json, error);
 }
 
-static void add_picture(StyledText *out, const Report *report, int width)
+static void add_pictures(StyledText *out, const Report *report, int width)
 {
     Scene scene = scene_of(report);
     scene.width = width;
-    if (!scene_explain(&scene, NULL))
-        return;
-    styled_add_line(out);
-    scene_draw(&scene, out);
+    if (showing.pictures) {
+        showing_add_pictures(&showing, &scene, out);
+    } else if (scene_explain(&scene, NULL)) {
+        styled_add_line(out);
+        scene_draw(&scene, out);
+    }
 }
 
 static void explain(const Report *report)
@@ -144,7 +125,7 @@ static void explain(const Report *report)
     g_autoptr(ReportText) text = report_lay_out_findings(report, wrapping);
     if (!interrupted) {
         report_add_summary(text->rows, report, wrapping);
-        add_picture(text->rows, report, wrapping.width);
+        add_pictures(text->rows, report, wrapping.width);
     }
     styled_print(text->rows, stderr);
     for (guint i = 0; i < report->notes->len; i++)
@@ -170,7 +151,8 @@ static int run(const Invocation *call, GError **error)
     };
     if (!device_choice_parse(call->device, &request.device, error) ||
         !interconnect_parse(interconnect, &request.interconnect, error) || !check_numbers(error) ||
-        !check_report_path(request.path, error))
+        !output_file_check("--report", report_path, request.path, error) ||
+        !showing_check(&showing, request.path, error))
         return COMMAND_FAILED;
     request.simulator = (DeviceOptions){.threads = threads,
                                         .instruction_limit = (uint64_t)instructions,
@@ -184,7 +166,8 @@ static int run(const Invocation *call, GError **error)
         NULL);
     g_autoptr(Report) report = run_program(&request);
     explain(report);
-    return !report_path || write_report(report, error) ? report->exit_status : COMMAND_FAILED;
+    bool written = write_report(report, error) && showing_write_trace(&showing, report, error);
+    return written ? report->exit_status : COMMAND_FAILED;
 }
 
 const Command run_command = {

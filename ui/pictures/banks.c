@@ -207,5 +207,10 @@ static int line_in_view(const Scene *scene)
     return access_line(scene, TRACE_SHARED);
 }
 
-const Picture banks_picture = {
-    "Banks", {"line", "warp", "access"}, true, list_stops, aim, line_in_view, draw};
+const Picture banks_picture = {.name = "Banks",
+                               .axes = {"line", "warp", "access"},
+                               .of_one_launch = true,
+                               .stops = list_stops,
+                               .aim = aim,
+                               .line = line_in_view,
+                               .draw = draw};

@@ -75,7 +75,7 @@ void drawing_source(Drawing *out, const Report *report, const char *file, int li
     add_code(row, report, file, line, out->width - row->width);
 }
 
-static void add_fitted(Line *row, const Line *content, int width)
+void add_fitted(Line *row, const Line *content, int width)
 {
     int end = row->width + width;
     line_append_clipped(row, content, width);
@@ -147,6 +147,11 @@ void add_lane_strip(Line *row, Style style, const char *symbol, uint32_t lanes)
         bool is_in = lane_is_in(lanes, lane);
         line_add(row, (is_in ? style : STYLE_BORDER) | STYLE_GRID, is_in ? symbol : "·");
     }
+}
+
+Style time_share_style(double share)
+{
+    return share >= 0.25 ? STYLE_ACCENT | STYLE_BOLD : share >= 0.05 ? STYLE_ACCENT : STYLE_MUTED;
 }
 
 Window window_around(int chosen, int count, int room)

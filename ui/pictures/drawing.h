@@ -31,6 +31,8 @@ static inline int drawing_rows_left(const Drawing *out)
 
 /* The highlighted code of a line, padded or cut to `width`; only its place, if it is a header's. */
 void add_code(Line *row, const Report *report, const char *file, int line, int width);
+/* `content`, padded or cut to `width`. */
+void add_fitted(Line *row, const Line *content, int width);
 /* `text`, padded or cut to `width`. */
 void add_field(Line *row, Style style, const char *text, int width);
 /* Lanes as "0-7,16", padded or cut to `width`. */
@@ -53,6 +55,9 @@ Window window_around(int chosen, int count, int room);
 /* Starts the row of item `index` with a mark, if it is chosen or the list goes on beyond it. */
 Line *window_row(Drawing *out, Window window, int index);
 
+/* How loudly to show a share of the time. */
+Style time_share_style(double share);
+
 static inline bool lane_is_in(uint32_t lanes, int lane)
 {
     return lanes >> lane & 1;
@@ -66,6 +71,10 @@ void stops_add_range(GArray *stops, int count);
 
 /* NULL when the report has no launch. */
 const Profile *scene_launch(const Scene *scene);
+/* NULL when the cycle-level model followed none. */
+const Profile *scene_timed_launch(const Scene *scene);
+/* The check that made the scene's timed launch; NULL for `run`. */
+const Check *scene_timed_check(const Scene *scene);
 /* The check that made the scene's launch; NULL for `run`. */
 const Check *scene_check(const Scene *scene);
 /* `line` if it is of the learner's own file, else 0. */

@@ -232,5 +232,10 @@ static void draw(const Scene *scene, Drawing *out)
     notice(out, grid, scene->at[AXIS_STEP]);
 }
 
-const Picture fragment_picture = {
-    "Fragment", {"operand", NULL, "lane"}, true, list_stops, aim, line_in_view, draw};
+const Picture fragment_picture = {.name = "Fragment",
+                                  .axes = {"operand", NULL, "lane"},
+                                  .of_one_launch = true,
+                                  .stops = list_stops,
+                                  .aim = aim,
+                                  .line = line_in_view,
+                                  .draw = draw};

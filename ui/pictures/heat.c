@@ -1,10 +1,15 @@
 #include "ui/pictures/heat.h"
 
+#include "engine/report/advice.h"
 #include "ui/pictures/drawing.h"
 
+#include <float.h>
 #include <math.h>
 
 static const double SLIGHT = 1.2, SEVERE = 2; /* factors */
+/* Shares of the time from which the gutter gives a line's share, and also its main stall. */
+static const double LEAST_SHARE = 0.005, LEAST_SHARE_FOR_STALL = 0.05;
+enum { SHARE_WIDTH = 5, STALL_WIDTH = 7 };
 
 static const struct {
     const char *letter, *meaning;
@@ -34,14 +39,53 @@ static void make_room_for_tags(Heat *heat, const Counters *counters)
     }
 }
 
+static GArray *lines_of_check(const Report *report, const Check *check)
+{
+    return check ? lines_of(launches_of_check(report, check), (guint)check->launch_count)
+                 : lines_of((Profile **)report->launches->pdata, report->launches->len);
+}
+
+/* Adds the line if only the large case ran it. */
+static LineProfile *same_line_in(GArray *lines, const LineProfile *wanted)
+{
+    for (guint i = 0; i < lines->len; i++) {
+        LineProfile *line = &g_array_index(lines, LineProfile, i);
+        if (line->line == wanted->line && g_str_equal(line->file, wanted->file))
+            return line;
+    }
+    LineProfile added = {.file = wanted->file, .line = wanted->line};
+    g_array_append_val(lines, added);
+    return &g_array_index(lines, LineProfile, lines->len - 1);
+}
+
+static void take_times(Heat *heat, const Scene *scene)
+{
+    for (guint i = 0; i < heat->lines->len; i++) {
+        LineProfile *line = &g_array_index(heat->lines, LineProfile, i);
+        line->time_share = line->called_time_share = 0;
+    }
+    g_autoptr(GArray) timed = lines_of_check(scene->report, scene_timed_check(scene));
+    for (guint i = 0; i < timed->len; i++) {
+        const LineProfile *source = &g_array_index(timed, LineProfile, i);
+        if (line_whole_time_share(source) == 0)
+            continue;
+        LineProfile *line = same_line_in(heat->lines, source);
+        line->time_share = source->time_share;
+        line->called_time_share = source->called_time_share;
+        line->stalls = source->stalls;
+        heat->most_time = MAX(heat->most_time, line_whole_time_share(line));
+    }
+    heat->is_timed = heat->most_time > 0;
+    for (guint i = 0; i < heat->lines->len; i++)
+        heat->uses_shared |= heat_line(heat, (int)i)->counters.shared_wavefronts > 0;
+}
+
 Heat *heat_new(const Scene *scene)
 {
     const Report *report = scene->report;
-    const Check *check = scene_check(scene);
-    Profile **launches = (Profile **)report->launches->pdata;
-    Heat heat = {report,
-                 .lines = check ? lines_of(launches + check->first_launch, check->launch_count)
-                                : lines_of(launches, report->launches->len)};
+    Heat heat = {report, .lines = lines_of_check(report, scene_check(scene))};
+    if (scene_timed_launch(scene))
+        take_times(&heat, scene);
     g_array_sort_with_data(heat.lines, compare_lines, report->file);
     for (int i = 0; i < (int)heat.lines->len; i++) {
         const LineProfile *line = heat_line(&heat, i);
@@ -60,13 +104,26 @@ void heat_free(Heat *heat)
     g_free(heat);
 }
 
+double heat_share(const Heat *heat, const LineProfile *line)
+{
+    return heat->is_timed ? line_whole_time_share(line)
+                          : counters_cost(&line->counters) / MAX(heat->total, DBL_MIN);
+}
+
+double heat_relative_share(const Heat *heat, const LineProfile *line)
+{
+    return heat->is_timed ? line_whole_time_share(line) / heat->most_time
+                          : counters_cost(&line->counters) / MAX(heat->most, DBL_MIN);
+}
+
 int heat_find(const Heat *heat, int line)
 {
     int best = 0;
     double best_score = -INFINITY;
     for (int i = 0; i < (int)heat->lines->len; i++) {
         const LineProfile *each = heat_line(heat, i);
-        double score = line == 0                                  ? counters_cost(&each->counters)
+        double own_part = heat->is_timed ? each->time_share : counters_cost(&each->counters);
+        double score = line == 0                                  ? own_part
                        : own_line(heat->report, each->file, line) ? -(double)ABS(each->line - line)
                                                                   : -INFINITY;
         if (score > best_score) {
@@ -130,22 +187,62 @@ Style waste_style(const Counters *counters, Waste waste)
 
 int heat_gutter_width(const Heat *heat)
 {
-    int width = heat->lines->len > 0;
+    int width = heat->is_timed ? SHARE_WIDTH + STALL_WIDTH : heat->lines->len > 0;
     for (Waste waste = 0; waste < WASTE_COUNT; waste++)
         width += heat->tag_widths[waste];
     return width;
 }
 
-void heat_add_gutter(const Heat *heat, Line *out, int line)
+/* NULL if that line of the learner's file did not run. */
+static const LineProfile *exact_line(const Heat *heat, int line)
+{
+    const LineProfile *found = heat->lines->len ? heat_line(heat, heat_find(heat, line)) : NULL;
+    return found && line > 0 && own_line(heat->report, found->file, found->line) == line ? found
+                                                                                         : NULL;
+}
+
+static void add_cost_bar(const Heat *heat, Line *out, const LineProfile *line)
 {
     static const char *const bars[] = {" ", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
-    const LineProfile *found = heat->lines->len ? heat_line(heat, heat_find(heat, line)) : NULL;
-    if (!found || line == 0 || own_line(heat->report, found->file, found->line) != line)
-        return;
-    const Counters *counters = &found->counters;
-    double share = counters_cost(counters) / heat->most;
+    double share = heat_relative_share(heat, line);
     line_add(out, (share > 0.25 ? STYLE_ACCENT : STYLE_BORDER) | STYLE_GRID,
              bars[(int)(share * 7.99)]);
+}
+
+static void add_time(const Heat *heat, Line *out, const LineProfile *line)
+{
+    int end = out->width + SHARE_WIDTH + STALL_WIDTH;
+    double share = heat_share(heat, line);
+    if (share >= LEAST_SHARE)
+        line_addf(out, time_share_style(share), "%*.0f%% ", SHARE_WIDTH - 2, 100 * share);
+    if (share >= LEAST_SHARE_FOR_STALL)
+        line_add(out, STYLE_MUTED, stall_word(stalls_largest(&line->stalls), heat->uses_shared));
+    line_pad(out, STYLE_PLAIN, end);
+}
+
+void heat_add_time_of_line(const Heat *heat, Line *out, int line)
+{
+    const LineProfile *found = heat->is_timed ? exact_line(heat, line) : NULL;
+    if (!found || heat_share(heat, found) < LEAST_SHARE)
+        return;
+    g_autofree char *stalls = stalls_describe(&found->stalls, 2);
+    line_add_stressed(out, STYLE_MUTED, STYLE_ACCENT,
+                      found->called_time_share > found->time_share
+                          ? "{%.0f%% of the time}, in calls: %s"
+                          : "{%.0f%% of the time}: %s",
+                      100 * heat_share(heat, found), stalls);
+}
+
+void heat_add_gutter(const Heat *heat, Line *out, int line)
+{
+    const LineProfile *found = exact_line(heat, line);
+    if (!found)
+        return;
+    const Counters *counters = &found->counters;
+    if (heat->is_timed)
+        add_time(heat, out, found);
+    else
+        add_cost_bar(heat, out, found);
     for (Waste waste = 0; waste < WASTE_COUNT; waste++) {
         int end = out->width + heat->tag_widths[waste];
         add_tag(out, counters, waste);
@@ -157,8 +254,8 @@ void heat_add_gutter_legend(const Heat *heat, Line *out)
 {
     if (heat->lines->len == 0)
         return;
-    line_add(out, STYLE_ACCENT | STYLE_GRID, " ▂▅█");
-    line_add(out, STYLE_MUTED, " cost ");
+    line_add(out, STYLE_ACCENT | STYLE_GRID, heat->is_timed ? " %" : " ▂▅█");
+    line_add(out, STYLE_MUTED, heat->is_timed ? " of time " : " cost ");
     for (Waste waste = 0; waste < WASTE_COUNT; waste++) {
         if (heat->tag_widths[waste] == 0)
             continue;

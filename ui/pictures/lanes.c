@@ -149,5 +149,10 @@ static void draw(const Scene *scene, Drawing *out)
     notice(out, steps, chosen);
 }
 
-const Picture lanes_picture = {"Lanes", {"step", "warp"}, true, list_stops,
-                               aim,     line_in_view,     draw};
+const Picture lanes_picture = {.name = "Lanes",
+                               .axes = {"step", "warp"},
+                               .of_one_launch = true,
+                               .stops = list_stops,
+                               .aim = aim,
+                               .line = line_in_view,
+                               .draw = draw};

@@ -163,4 +163,4 @@ static void draw(const Scene *scene, Drawing *out)
     notice(out, timeline);
 }
 
-const Picture links_picture = {"Links", {NULL}, false, list_machine, NULL, NULL, draw};
+const Picture links_picture = {.name = "Links", .stops = list_machine, .draw = draw};

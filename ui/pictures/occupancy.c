@@ -143,4 +143,5 @@ static void draw(const Scene *scene, Drawing *out)
     notice(out, model, launch);
 }
 
-const Picture occupancy_picture = {"Occupancy", {NULL}, true, list_launch, NULL, NULL, draw};
+const Picture occupancy_picture = {
+    .name = "Occupancy", .of_one_launch = true, .stops = list_launch, .draw = draw};

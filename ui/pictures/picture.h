@@ -8,7 +8,7 @@
 #include "engine/workspace/workspace.h"
 
 /* What can be stepped through. Each picture says what the axes mean for it. */
-typedef enum { AXIS_ITEM, AXIS_WARP, AXIS_STEP, AXIS_COUNT } Axis;
+typedef enum { AXIS_ITEM, AXIS_WARP, AXIS_STEP, AXIS_ZOOM, AXIS_COUNT } Axis;
 
 typedef struct Picture Picture;
 typedef struct Drawing Drawing;
@@ -17,10 +17,11 @@ typedef struct Drawing Drawing;
 typedef struct {
     const Report *report;
     const GPtrArray *earlier; /* Attempt, oldest first; may be NULL */
-    RooflinePoint solution;
+    const Report *solution;   /* of the lab's solution; may be NULL */
 
     const Picture *picture;
-    int launch; /* in the report's launches; -1 when it has none */
+    int launch;       /* in the report's launches; -1 when it has none */
+    int timed_launch; /* likewise, but one that the cycle-level model followed */
     int at[AXIS_COUNT];
     int width, height;
     bool in_report;  /* where its end may be out of sight, so that what to notice comes first */
@@ -38,6 +39,9 @@ struct Picture {
     /* May be NULL. The line of the learner's file that is in view, or 0. */
     int (*line)(const Scene *scene);
     void (*draw)(const Scene *scene, Drawing *out);
+    bool of_time; /* it draws the timed launch, and needs one */
+    /* May be NULL. Brings the other axes into line after a step along one. */
+    void (*follow)(Scene *scene, Axis moved);
 };
 
 #define AS_DECLARATION(name) extern const Picture name##_picture;
@@ -60,7 +64,7 @@ bool scene_show(Scene *scene, const Picture *picture, int line);
 /* Moves along an axis, and stops at its ends. */
 void scene_step(Scene *scene, Axis axis, int steps);
 int scene_stop_count(const Scene *scene, Axis axis);
-/* To the next traced launch that has this picture. False if there is no other. */
+/* To the next launch that has this picture. False if there is no other. */
 bool scene_next_launch(Scene *scene);
 int scene_line(const Scene *scene);
 /* Such as "transpose, n = 64": the launch's kernel and its case. */
@@ -78,5 +82,7 @@ bool scene_draw(const Scene *scene, StyledText *out);
 bool scene_explain(Scene *scene, Illustration *place);
 /* Turns to the first picture that the lab names and the report has. */
 bool scene_show_labs_own(Scene *scene);
-/* All that `check` says, with that picture after what it explains. */
-ReportText *scene_lay_out_report(const Scene *scene, Wrapping wrapping);
+/* Whether what `check` says would be the better for the scene's solution. */
+bool scene_needs_solution(const Scene *scene);
+/* All that `check` says, and if `illustrated`, that picture after what it explains. */
+ReportText *scene_lay_out_report(const Scene *scene, Wrapping wrapping, bool illustrated);

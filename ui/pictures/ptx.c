@@ -119,5 +119,10 @@ static void draw(const Scene *scene, Drawing *out)
     notice(out, instructions);
 }
 
-const Picture ptx_picture = {"PTX",    {"line", NULL, "page"}, true, list_stops,
-                             heat_aim, heat_chosen_line,       draw};
+const Picture ptx_picture = {.name = "PTX",
+                             .axes = {"line", NULL, "page"},
+                             .of_one_launch = true,
+                             .stops = list_stops,
+                             .aim = heat_aim,
+                             .line = heat_chosen_line,
+                             .draw = draw};

@@ -126,4 +126,9 @@ static void draw(const Scene *scene, Drawing *out)
     notice(out, race);
 }
 
-const Picture race_picture = {"Race", {"race"}, false, list_races, aim, line_in_view, draw};
+const Picture race_picture = {.name = "Race",
+                              .axes = {"race"},
+                              .stops = list_races,
+                              .aim = aim,
+                              .line = line_in_view,
+                              .draw = draw};

@@ -1,6 +1,7 @@
 /* Chooses the one picture to show unasked: that of a race, of a wrong output, of the first failed
  * budget or speed check, or else of a line that wastes much of the cost. For a failed check the
  * pictures that the lab names come first. */
+#include "engine/report/advice.h"
 #include "ui/pictures/drawing.h"
 #include "ui/pictures/heat.h"
 
@@ -173,6 +174,26 @@ static bool show_what_stands_out(Scene *scene)
            (uses_several_streams(report->timeline) && scene_show(scene, &timeline_picture, 0));
 }
 
+/* The picture of the cost whose removal gains most, or else of what the warps wait for. */
+static bool explain_time(Scene *scene, const Check *check)
+{
+    static const Picture *const drawn_by[GAIN_KIND_COUNT] = {
+        [GAIN_BANK_CONFLICTS] = &banks_picture,
+        [GAIN_COALESCING] = &sectors_picture,
+        [GAIN_OCCUPANCY] = &occupancy_picture,
+    };
+    if (scene_timed_check(scene) != check)
+        return false;
+    Profile *const *launches = launches_of_check(scene->report, check);
+    g_autoptr(GArray) savings = savings_of(launches, (guint)check->launch_count,
+                                           totals_of_check(scene->report, check).modelled_seconds);
+    const Saving *best = savings->len ? &g_array_index(savings, Saving, 0) : NULL;
+    if (best && drawn_by[best->kind] &&
+        show_line(scene, drawn_by[best->kind], own_line(scene->report, best->file, best->line)))
+        return true;
+    return scene_show(scene, &scheduler_picture, 0);
+}
+
 static bool explain_check(Scene *scene, const Check *check)
 {
     if (check->kind == CHECK_CASE)
@@ -184,7 +205,8 @@ static bool explain_check(Scene *scene, const Check *check)
         return true;
     if (check->kind == CHECK_BUDGET)
         return explain_budget(scene, check);
-    return show_what_stands_out(scene) || scene_show(scene, &source_picture, 0);
+    return explain_time(scene, check) || show_what_stands_out(scene) ||
+           scene_show(scene, &source_picture, 0);
 }
 
 static bool explain(Scene *scene, Illustration *place)
@@ -215,17 +237,34 @@ bool scene_explain(Scene *scene, Illustration *place)
     return scene->report->status != STATUS_ERROR && explain(scene, place ? place : &ignored);
 }
 
-ReportText *scene_lay_out_report(const Scene *scene, Wrapping wrapping)
+bool scene_needs_solution(const Scene *scene)
 {
+    Scene chosen = *scene;
+    return times_need_solution(scene->report) ||
+           (scene_explain(&chosen, NULL) && chosen.picture == &roofline_picture);
+}
+
+static GArray *times_to_compare(const Scene *scene)
+{
+    GArray *times = scene->solution ? times_of_report(scene->solution)
+                                    : g_array_new(FALSE, FALSE, sizeof(TimeTaken));
+    if (scene->earlier)
+        attempts_add_times(scene->earlier, scene->report, times);
+    return times;
+}
+
+ReportText *scene_lay_out_report(const Scene *scene, Wrapping wrapping, bool illustrated)
+{
+    g_autoptr(GArray) times = times_to_compare(scene);
     Scene chosen = *scene;
     chosen.width = wrapping.width;
     chosen.in_report = true;
     g_autoptr(StyledText) rows = styled_new();
     Illustration picture = {.rows = rows};
-    if (!scene_explain(&chosen, &picture))
-        return report_lay_out(scene->report, wrapping, NULL);
+    if (!illustrated || !scene_explain(&chosen, &picture))
+        return report_lay_out(scene->report, wrapping, NULL, times);
     chosen.quoted_line = picture.check ? picture.check->line : 0;
     picture.line = scene_line(&chosen);
     scene_draw(&chosen, rows);
-    return report_lay_out(scene->report, wrapping, &picture);
+    return report_lay_out(scene->report, wrapping, &picture, times);
 }

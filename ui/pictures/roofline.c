@@ -44,29 +44,11 @@ static void list_point(const Scene *scene, G_GNUC_UNUSED Axis axis, GArray *stop
         stops_add(stops, 0);
 }
 
-/* The roof is that of the unit which did most of the arithmetic. Sparsity doubles it. */
-static void choose_roof(Plot *plot, const GpuModel *model, const Counters *c)
+static void choose_roof(Plot *plot, const GpuModel *model, const Counters *counters)
 {
-    const struct {
-        uint64_t flops;
-        double peak;
-        const char *name;
-    } units[] = {
-        {c->fp32_flops + c->fp16_flops, model->peak.fp32, "FP32"},
-        {c->fp64_flops, model->peak.fp64, "FP64"},
-        {c->tensor_fp16_flops, model->peak.fp16, "FP16 Tensor"},
-        {c->tensor_bf16_flops, model->peak.bf16, "BF16 Tensor"},
-        {c->tensor_tf32_flops, model->peak.tf32, "TF32 Tensor"},
-        {c->tensor_fp8_flops, model->peak.fp8, "FP8 Tensor"},
-        {c->tensor_int8_flops, model->peak.int8, "INT8 Tensor"},
-    };
-    size_t busiest = 0;
-    for (size_t i = 1; i < G_N_ELEMENTS(units); i++)
-        if (units[i].flops > units[busiest].flops && units[i].peak > 0)
-            busiest = i;
-    plot->peak =
-        units[busiest].peak * TERA * (2 * c->tensor_sparse_flops > c->tensor_flops ? 2 : 1);
-    plot->unit = units[busiest].name;
+    ArithmeticRoof roof = limit_arithmetic_roof(model, counters);
+    plot->peak = roof.peak;
+    plot->unit = roof.name;
     plot->bandwidth = model->memory_gbps * GIGA;
 }
 
@@ -100,8 +82,9 @@ static double measured_rate(const Report *report)
 {
     double rate = 0;
     for (guint i = 0; i < report->checks->len; i++) {
-        const Measurement *timing = ((const Check *)report->checks->pdata[i])->timing;
-        if (timing && timing->flops > 0 && timing->seconds > 0)
+        const Check *check = report->checks->pdata[i];
+        const Measurement *timing = check->timing;
+        if (timing && check->figure == FIGURE_MEASURED && timing->flops > 0 && timing->seconds > 0)
             rate = timing->flops / timing->seconds;
     }
     return rate;
@@ -207,10 +190,12 @@ static void add_marks(Plot *plot, const Scene *scene, RooflinePoint own, Drawing
 {
     add_earlier(plot, scene, own);
     int earlier = plot->mark_count;
-    bool has_solution = scene->solution.model == own.model;
+    RooflinePoint solution =
+        scene->solution ? roofline_of_report(scene->solution) : (RooflinePoint){0};
+    bool has_solution = solution.model == own.model;
     RooflinePoint measured = {own.intensity, measured_rate(scene->report), own.model};
     if (has_solution)
-        add_mark(plot, scene->solution, STYLE_GOOD, "S");
+        add_mark(plot, solution, STYLE_GOOD, "S");
     if (measured.rate > 0)
         add_mark(plot, measured, STYLE_SERIES + 3, "M");
     add_mark(plot, own, STYLE_BAD, "●");
@@ -267,4 +252,4 @@ static void draw(const Scene *scene, Drawing *out)
     notice(out, &plot, own);
 }
 
-const Picture roofline_picture = {"Roofline", {NULL}, false, list_point, NULL, NULL, draw};
+const Picture roofline_picture = {.name = "Roofline", .stops = list_point, .draw = draw};

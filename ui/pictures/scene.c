@@ -26,7 +26,8 @@ static GArray *stops_of(const Scene *scene, Axis axis)
     GArray *stops = g_array_new(FALSE, FALSE, sizeof(int));
     const Picture *picture = scene->picture;
     if ((axis == AXIS_ITEM || picture->axes[axis]) &&
-        (!picture->of_one_launch || scene_launch(scene)))
+        (!picture->of_one_launch || scene_launch(scene)) &&
+        (!picture->of_time || scene_timed_launch(scene)))
         picture->stops(scene, axis, stops);
     return stops;
 }
@@ -51,6 +52,8 @@ static void move(Scene *scene, Axis axis, int steps)
 void scene_step(Scene *scene, Axis axis, int steps)
 {
     move(scene, axis, steps);
+    if (steps != 0 && scene->picture->follow && scene->picture->axes[axis])
+        scene->picture->follow(scene, axis);
     for (Axis each = 0; each < AXIS_COUNT; each++)
         move(scene, each, 0);
 }
@@ -60,30 +63,68 @@ const Profile *scene_launch(const Scene *scene)
     return scene->launch < 0 ? NULL : scene->report->launches->pdata[scene->launch];
 }
 
+const Profile *scene_timed_launch(const Scene *scene)
+{
+    return scene->timed_launch < 0 ? NULL : scene->report->launches->pdata[scene->timed_launch];
+}
+
 static bool check_made(const Check *check, int launch)
 {
     return launch >= check->first_launch && launch < check->first_launch + check->launch_count;
 }
 
+static const Check *maker_of(const Report *report, int launch)
+{
+    for (guint i = 0; i < report->checks->len; i++)
+        if (check_made(report->checks->pdata[i], launch))
+            return report->checks->pdata[i];
+    return NULL;
+}
+
 const Check *scene_check(const Scene *scene)
 {
-    for (guint i = 0; i < scene->report->checks->len; i++)
-        if (check_made(scene->report->checks->pdata[i], scene->launch))
-            return scene->report->checks->pdata[i];
-    return NULL;
+    return maker_of(scene->report, scene->launch);
+}
+
+const Check *scene_timed_check(const Scene *scene)
+{
+    return maker_of(scene->report, scene->timed_launch);
 }
 
 char *scene_launch_name(const Scene *scene)
 {
-    const Check *check = scene_check(scene);
-    bool has_case = check && check->kind == CHECK_CASE;
-    return g_strconcat(scene_launch(scene)->kernel, has_case ? ", " : "",
-                       has_case ? check->name : "", NULL);
+    bool of_time = scene->picture && scene->picture->of_time;
+    const Check *check = of_time ? scene_timed_check(scene) : scene_check(scene);
+    const Profile *launch = of_time ? scene_timed_launch(scene) : scene_launch(scene);
+    bool has_case = check && check->kind != CHECK_BUDGET;
+    return g_strconcat(launch->kernel, has_case ? ", " : "", has_case ? check->name : "", NULL);
 }
 
 int own_line(const Report *report, const char *file, int line)
 {
     return g_strcmp0(file, report->file) == 0 ? line : 0;
+}
+
+static bool is_explained(const Profile *launch)
+{
+    return launch->cycles && launch->cycles->code->len > 0;
+}
+
+/* The longest launch of `check`, or of the report for NULL. Explained ones come first. */
+static int longest_timed_launch(const Report *report, const Check *check)
+{
+    int best = -1;
+    for (int i = 0; i < (int)report->launches->len; i++) {
+        const Profile *launch = report->launches->pdata[i];
+        if (!launch->cycles || (check && !check_made(check, i)))
+            continue;
+        const Profile *rival = best < 0 ? NULL : report->launches->pdata[best];
+        if (!rival || (is_explained(launch) == is_explained(rival)
+                           ? launch->modelled_seconds > rival->modelled_seconds
+                           : is_explained(launch)))
+            best = i;
+    }
+    return best;
 }
 
 /* A small case has idle lanes and little else, so it is shown only if a budget is about it. */
@@ -94,6 +135,7 @@ Scene scene_of(const Report *report)
         check->launch_count == 0)
         check = report_largest_check(report);
     Scene scene = {report, .launch = -1, .width = PICTURE_WIDTH, .height = PICTURE_HEIGHT};
+    scene.timed_launch = longest_timed_launch(report, report_explained_check(report) ?: check);
     double most = -1;
     for (int i = 0; i < (int)report->launches->len; i++) {
         const Profile *launch = report->launches->pdata[i];
@@ -130,10 +172,15 @@ static bool show_here(Scene *scene, const Picture *picture, int line)
 static bool show_in_later_launch(Scene *scene, const Picture *picture, int line, const Check *check)
 {
     const GPtrArray *launches = scene->report->launches;
-    for (int i = 1; picture->of_one_launch && i < (int)launches->len; i++) {
+    if (!picture->of_one_launch && !picture->of_time)
+        return false;
+    for (int i = 1; i < (int)launches->len; i++) {
         Scene later = *scene;
-        later.launch = (scene->launch + i) % (int)launches->len;
-        if (scene_launch(&later)->trace->len > 0 && (!check || check_made(check, later.launch)) &&
+        int *index = picture->of_time ? &later.timed_launch : &later.launch;
+        *index = (*index + i) % (int)launches->len;
+        const Profile *launch = launches->pdata[*index];
+        bool has_detail = picture->of_time ? is_explained(launch) : launch->trace->len > 0;
+        if (has_detail && (!check || check_made(check, *index)) &&
             show_here(&later, picture, line)) {
             *scene = later;
             return true;
@@ -146,7 +193,7 @@ static bool show_in_later_launch(Scene *scene, const Picture *picture, int line,
 bool scene_show(Scene *scene, const Picture *picture, int line)
 {
     enum { MOST_TRIES = 16 };
-    const Check *check = scene_check(scene);
+    const Check *check = picture->of_time ? scene_timed_check(scene) : scene_check(scene);
     if (!show_here(scene, picture, line) && !show_in_later_launch(scene, picture, line, check))
         return false;
     Scene other = *scene;

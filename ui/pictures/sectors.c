@@ -161,5 +161,10 @@ static int line_in_view(const Scene *scene)
     return access_line(scene, TRACE_GLOBAL);
 }
 
-const Picture sectors_picture = {
-    "Sectors", {"line", "warp", "access"}, true, list_stops, aim, line_in_view, draw};
+const Picture sectors_picture = {.name = "Sectors",
+                                 .axes = {"line", "warp", "access"},
+                                 .of_one_launch = true,
+                                 .stops = list_stops,
+                                 .aim = aim,
+                                 .line = line_in_view,
+                                 .draw = draw};

@@ -1,10 +1,18 @@
-/* The source view: every line that ran, with its cost and what it wastes. */
+/* The source view: every line that ran, with its share of the time, or else of the cost, and what
+ * it wastes. */
+#include "engine/report/advice.h"
 #include "ui/pictures/drawing.h"
 #include "ui/pictures/heat.h"
 
 #include <libintl.h>
 
-enum { NUMBER_WIDTH = 6, SHARE_WIDTH = 5, WASTE_WIDTH = 8, NARROW_WASTE_WIDTH = 6 };
+enum {
+    NUMBER_WIDTH = 6,
+    SHARE_WIDTH = 5,
+    STALL_WIDTH = 7,
+    WASTE_WIDTH = 8,
+    NARROW_WASTE_WIDTH = 6
+};
 
 static void list_lines(const Scene *scene, G_GNUC_UNUSED Axis axis, GArray *stops)
 {
@@ -26,14 +34,16 @@ int heat_chosen_line(const Scene *scene)
 }
 
 typedef struct {
-    int code, bar, waste;
+    int code, bar, stall, waste; /* `stall` is 0 without times */
 } Columns;
 
 static void add_header(Line *row, Columns columns)
 {
     static const char *const names[] = {"sectors", "banks", "lanes"};
     line_addf(row, STYLE_MUTED, "%-*s %-*s", NUMBER_WIDTH + columns.code, " line",
-              columns.bar + SHARE_WIDTH, "cost");
+              columns.bar + SHARE_WIDTH, columns.stall ? "time" : "cost");
+    if (columns.stall)
+        add_field(row, STYLE_MUTED, " stall", columns.stall);
     for (Waste waste = 0; waste < WASTE_COUNT; waste++)
         line_addf(row, STYLE_MUTED, "%*.*s", columns.waste, columns.waste < WASTE_WIDTH ? 5 : 7,
                   waste == 0 && columns.waste < WASTE_WIDTH ? "sect." : names[waste]);
@@ -42,12 +52,15 @@ static void add_header(Line *row, Columns columns)
 static void add_line(Line *row, const Heat *heat, const LineProfile *line, Columns columns)
 {
     const Counters *counters = &line->counters;
-    double cost = counters_cost(counters);
+    double share = heat_share(heat, line);
     line_addf(row, STYLE_MUTED, "%4d ", line->line);
     add_code(row, heat->report, line->file, line->line, columns.code);
     line_add(row, STYLE_PLAIN, " ");
-    add_bar(row, STYLE_ACCENT, cost / heat->most, columns.bar);
-    line_addf(row, STYLE_PLAIN, "%4.0f%%", 100 * cost / heat->total);
+    add_bar(row, STYLE_ACCENT, heat_relative_share(heat, line), columns.bar);
+    line_addf(row, STYLE_PLAIN, "%4.0f%%", 100 * share);
+    if (columns.stall)
+        line_addf(row, STYLE_MUTED, " %-*s", columns.stall - 1,
+                  share > 0 ? stall_word(stalls_largest(&line->stalls), heat->uses_shared) : "");
     for (Waste waste = 0; waste < WASTE_COUNT; waste++) {
         g_autoptr(Line) cell = line_new();
         if (waste_factor(counters, waste) > 0)
@@ -84,10 +97,24 @@ static void add_counts(Drawing *out, const LineProfile *line)
     add_count(text, c->divergent_branches, "%s divergent branch", "%s divergent branches");
     add_count(text, c->memory_stalls, "%s wait for memory", "%s waits for memory");
     add_count(text, c->barriers, "%s barrier arrival", "%s barrier arrivals");
-    drawing_prose(out, STYLE_MUTED, "Line %d: %s.", line->line, text->str);
+    if (text->len > 0)
+        drawing_prose(out, STYLE_MUTED, "Line %d: %s.", line->line, text->str);
 }
 
-static void notice(Drawing *out, const Heat *heat, const LineProfile *line)
+static void notice_time(Drawing *out, const LineProfile *line)
+{
+    g_autofree char *stalls = stalls_describe(&line->stalls, 2);
+    if (line_whole_time_share(line) == 0)
+        drawing_notice(out, "Line %d takes no time of its own in the machine code.", line->line);
+    else
+        drawing_notice(out,
+                       line->called_time_share > 0
+                           ? "Line %d and what it calls take %.0f%% of the time: %s."
+                           : "Line %d takes %.0f%% of the time: %s.",
+                       line->line, 100 * line_whole_time_share(line), stalls);
+}
+
+static void notice_cost(Drawing *out, const Heat *heat, const LineProfile *line)
 {
     static const char *const sentences[WASTE_COUNT] = {
         [WASTE_SECTORS] =
@@ -98,7 +125,7 @@ static void notice(Drawing *out, const Heat *heat, const LineProfile *line)
     };
     const Counters *counters = &line->counters;
     Waste waste = waste_worst(counters);
-    double percent = 100 * counters_cost(counters) / heat->total;
+    double percent = 100 * heat_share(heat, line);
     if (waste == WASTE_COUNT)
         drawing_notice(out, "Line %d is %.0f%% of the cost; it wastes no sectors, banks or lanes.",
                        line->line, percent);
@@ -112,13 +139,15 @@ static void draw(const Scene *scene, Drawing *out)
     enum { DETAIL_ROWS = 3 };
     g_autoptr(Heat) heat = heat_new(scene);
     const Check *check = scene_check(scene);
-    drawing_title(out, "Source", "counted; cost modelled", "%s",
+    drawing_title(out, "Source",
+                  heat->is_timed ? "counted; time modelled" : "counted; cost modelled", "%s",
                   check ? check->name : "all launches");
     bool is_wide = out->width >= PICTURE_WIDTH;
     Columns columns = {.bar = is_wide ? out->width / 12 : 0,
+                       .stall = heat->is_timed ? STALL_WIDTH : 0,
                        .waste = out->width > PICTURE_WIDTH + 8 ? WASTE_WIDTH : NARROW_WASTE_WIDTH};
-    columns.code =
-        out->width - NUMBER_WIDTH - 1 - columns.bar - SHARE_WIDTH - WASTE_COUNT * columns.waste;
+    columns.code = out->width - NUMBER_WIDTH - 1 - columns.bar - SHARE_WIDTH - columns.stall -
+                   WASTE_COUNT * columns.waste;
     add_header(drawing_row(out), columns);
 
     int chosen = scene->at[AXIS_ITEM];
@@ -134,8 +163,19 @@ static void draw(const Scene *scene, Drawing *out)
     add_counts(out, heat_line(heat, chosen));
     drawing_key(out, STYLE_PLAIN, "sectors, banks:", "traffic over the least possible");
     drawing_key(out, STYLE_PLAIN, "lanes:", "share active");
-    notice(out, heat, heat_line(heat, chosen));
+    const Check *timed = scene_timed_check(scene);
+    if (heat->is_timed && timed && timed->kind == CHECK_SPEED)
+        drawing_key(out, STYLE_PLAIN, "time:", "at the speed check's size");
+    if (heat->is_timed)
+        notice_time(out, heat_line(heat, chosen));
+    else
+        notice_cost(out, heat, heat_line(heat, chosen));
 }
 
-const Picture source_picture = {"Source", {"line"},         true, list_lines,
-                                heat_aim, heat_chosen_line, draw};
+const Picture source_picture = {.name = "Source",
+                                .axes = {"line"},
+                                .of_one_launch = true,
+                                .stops = list_lines,
+                                .aim = heat_aim,
+                                .line = heat_chosen_line,
+                                .draw = draw};

@@ -1,5 +1,5 @@
 /* A program's kernels and copies over time, a row for each stream. The items are the activities,
- * and each step zooms in on the chosen one. */
+ * and the zoom closes in on the chosen one. */
 #include "ui/pictures/drawing.h"
 
 #include <math.h>
@@ -223,7 +223,7 @@ static void draw(const Scene *scene, Drawing *out)
     const Timeline *timeline = scene->report->timeline;
     const Activity *chosen = activity_at(timeline, scene->at[AXIS_ITEM]);
     Chart chart = {timeline, scene->at[AXIS_ITEM], chosen->start,
-                   .span = timeline->seconds / pow(ZOOM_FACTOR, scene->at[AXIS_STEP]),
+                   .span = timeline->seconds / pow(ZOOM_FACTOR, scene->at[AXIS_ZOOM]),
                    .columns = out->width - LABEL_WIDTH - 1};
     for (int i = 0; i < (int)timeline->activities->len; i++)
         chart.origin = MIN(chart.origin, activity_at(timeline, i)->start);
@@ -240,5 +240,9 @@ static void draw(const Scene *scene, Drawing *out)
     notice(out, timeline);
 }
 
-const Picture timeline_picture = {
-    "Timeline", {"activity", NULL, "zoom"}, false, list_stops, aim, line_in_view, draw};
+const Picture timeline_picture = {.name = "Timeline",
+                                  .axes = {"activity", NULL, NULL, "zoom"},
+                                  .stops = list_stops,
+                                  .aim = aim,
+                                  .line = line_in_view,
+                                  .draw = draw};

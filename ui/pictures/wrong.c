@@ -237,4 +237,5 @@ static void draw(const Scene *scene, Drawing *out)
     notice(out, &cells);
 }
 
-const Picture wrong_picture = {"Wrong", {"case"}, false, list_maps, aim, NULL, draw};
+const Picture wrong_picture = {
+    .name = "Wrong", .axes = {"case"}, .stops = list_maps, .aim = aim, .draw = draw};

@@ -60,6 +60,10 @@ typedef enum {
     /* Among the pictures. */
     ACT_NEXT_WARP,
     ACT_NEXT_LAUNCH,
+    ACT_ZOOM_IN,
+    ACT_ZOOM_OUT,
+    ACT_FAR_LEFT,
+    ACT_FAR_RIGHT,
     /* In the editor. */
     ACT_WORD_LEFT,
     ACT_WORD_RIGHT,

@@ -221,6 +221,7 @@ static void free_lab(View *view)
     g_free(self->device);
     g_clear_pointer(&self->solution_job, grade_cancel);
     g_free(self->solution_model);
+    g_clear_pointer(&self->solution, report_free);
     heat_free(self->heat);
     g_clear_pointer(&self->report, report_free);
     g_clear_pointer(&self->origins, g_array_unref);

@@ -42,7 +42,7 @@ typedef struct {
 
     unsigned report_number; /* counts the reports, so that a view of one can tell it is gone */
     Heat *heat;             /* of the report; NULL before the first */
-    RooflinePoint solution;
+    Report *solution;       /* of the lab's solution, once that was needed; else NULL */
     GradeJob *solution_job;
     char *solution_model; /* for which that was last started */
 } LabView;
@@ -71,7 +71,7 @@ void lab_close_file(LabView *self);
 void lab_start_check(LabView *self);
 void lab_cancel_check(LabView *self);
 void lab_poll_check(LabView *self);
-/* Finds the solution's place on the roofline in the background, once for each GPU model. */
+/* Grades the solution, to compare with, in the background, once for each GPU model. */
 void lab_measure_solution(LabView *self);
 /* True when that has just ended. */
 bool lab_poll_solution(LabView *self);

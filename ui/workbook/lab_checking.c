@@ -59,7 +59,7 @@ void lab_poll_check(LabView *self)
     Scene scene = scene_of(self->report);
     heat_free(self->heat);
     self->heat = heat_new(&scene);
-    if (scene_explain(&scene, NULL) && scene.picture == &roofline_picture)
+    if (scene_needs_solution(&scene))
         lab_measure_solution(self);
     GError *error = NULL;
     workspace_record_attempt(app->workspace, self->report, &error);
@@ -88,8 +88,8 @@ bool lab_poll_solution(LabView *self)
 {
     if (!self->solution_job || !grade_poll(self->solution_job))
         return false;
-    g_autoptr(Report) report = grade_finish(g_steal_pointer(&self->solution_job));
-    self->solution = roofline_of_report(report);
+    g_clear_pointer(&self->solution, report_free);
+    self->solution = grade_finish(g_steal_pointer(&self->solution_job));
     self->results_width = 0;
     return true;
 }

@@ -197,7 +197,15 @@ static void describe_attempt(Line *line, const Attempt *attempt, int number)
               attempt->max_score);
     line_pad(line, STYLE_PLAIN, start + 10);
     line_addf(line, STYLE_PLAIN, " %s ", attempt->device);
-    if (attempt->measured_seconds > 0)
+    const TimeTaken *taken =
+        attempt->times->len > 0 ? &g_array_index(attempt->times, TimeTaken, 0) : NULL;
+    if (taken)
+        line_addf(line, STYLE_PLAIN,
+                  taken->is_rough                    ? " roughly %s "
+                  : taken->figure == FIGURE_MEASURED ? " %s measured "
+                                                     : " %s modelled ",
+                  spell_seconds(taken->seconds).text);
+    else if (attempt->measured_seconds > 0)
         line_addf(line, STYLE_PLAIN, " %s measured ",
                   spell_seconds(attempt->measured_seconds).text);
     else if (attempt->modelled_seconds > 0 && passed)

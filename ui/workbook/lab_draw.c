@@ -24,10 +24,15 @@ static Rect take_column(Rect *area, int width)
     return column;
 }
 
+static bool has_time_row(const LabView *self)
+{
+    return self->heat && self->heat->is_timed && self->focus == PANE_CODE;
+}
+
 /* What is left once the code has its title and its rows. */
 static int spare_height(const LabView *self, Rect area)
 {
-    return area.height - editor_row_count(self->editor, area.height) - 1;
+    return area.height - editor_row_count(self->editor, area.height) - 1 - has_time_row(self);
 }
 
 /* Under the code, the results take what they need, up to half, or more if the code is short. */
@@ -162,10 +167,24 @@ static void draw_save_failure(const LabView *self, Rect *area)
     screen_draw_text(rect_take_bottom(area, MIN((int)text->len, area->height / 2)), text, 0);
 }
 
+/* The gutter's figure for the cursor's line, in words. The row is kept for lines that have none,
+ * so that the code does not jump. */
+static void draw_time_of_line(LabView *self, Rect *area)
+{
+    g_autoptr(Line) words = line_new();
+    g_autoptr(Line) row = line_new();
+    line_add(row, STYLE_PLAIN, " ");
+    heat_add_time_of_line(self->heat, words, lab_checked_line(self, editor_line(self->editor) + 1));
+    line_append_clipped(row, words, area->width - row->width);
+    screen_draw_line(rect_take_bottom(area, 1), row, STYLE_PANEL);
+}
+
 static void draw_code(LabView *self, Rect area)
 {
     if (self->save_failure)
         draw_save_failure(self, &area);
+    if (has_time_row(self) && area.height > 1)
+        draw_time_of_line(self, &area);
     Gutter gutter = {1 + (self->heat ? heat_gutter_width(self->heat) : 0), draw_gutter, self};
     g_autoptr(StyledText) picture = editor_draw(self->editor, area.width - 1, area.height, &gutter);
     screen_draw_text(area, picture, 0);

@@ -3,7 +3,7 @@
  */
 #include "ui/workbook/lab.h"
 
-enum { WIDEST_PICTURE = 120 };
+enum { WIDEST_PICTURE = 120, FAR_STEPS = 30 };
 
 typedef struct {
     View view;
@@ -21,11 +21,15 @@ static const Keymap picture_keys = {
     (const Binding[]){
         {ACT_NEXT, {K_TAB}, "Next picture"},
         {ACT_PREVIOUS, {K_SHIFT | K_TAB}, "Previous picture"},
-        {ACT_DOWN, {K_DOWN, 'j'}, "Next line, step, case or activity"},
+        {ACT_DOWN, {K_DOWN, 'j'}, "Next line, step, case, warp or activity"},
         {ACT_UP, {K_UP, 'k'}, "Previous one"},
-        {ACT_RIGHT, {K_RIGHT}, "Next access or page, or zoom in"},
-        {ACT_LEFT, {K_LEFT}, "Previous one, or zoom out"},
-        {ACT_NEXT_WARP, {'w'}, "Next warp"},
+        {ACT_RIGHT, {K_RIGHT}, "Next access, page, moment or hot spot"},
+        {ACT_LEFT, {K_LEFT}, "Previous one"},
+        {ACT_FAR_RIGHT, {']', K_SHIFT | K_RIGHT}, "Thirty of those on"},
+        {ACT_FAR_LEFT, {'[', K_SHIFT | K_LEFT}, "Thirty back"},
+        {ACT_ZOOM_IN, {'+', '='}, "Zoom in"},
+        {ACT_ZOOM_OUT, {'-'}, "Zoom out"},
+        {ACT_NEXT_WARP, {'w'}, "Next warp, or next scheduler"},
         {ACT_NEXT_LAUNCH, {'n'}, "Next launch"},
         {ACT_PTX, {'P'}, "The PTX of this line"},
         {ACT_NEXT_MODEL, {'m', K_CTRL | 'k', K_F(7)}, "Check on the next simulated GPU model"},
@@ -85,10 +89,11 @@ static void make_tabs(PicturesView *self, int width)
 
 static void describe(const PicturesView *self, Chrome *chrome)
 {
-    static const Action actions[AXIS_COUNT] = {ACT_DOWN, ACT_NEXT_WARP, ACT_RIGHT};
+    static const Action actions[AXIS_COUNT] = {ACT_DOWN, ACT_NEXT_WARP, ACT_RIGHT, ACT_ZOOM_IN};
     const Scene *scene = &self->scene;
     line_add(chrome->title, STYLE_TITLE, " Warpbook  ");
-    g_autofree char *launch = scene->picture->of_one_launch ? scene_launch_name(scene) : NULL;
+    bool is_of_launch = scene->picture->of_one_launch || scene->picture->of_time;
+    g_autofree char *launch = is_of_launch ? scene_launch_name(scene) : NULL;
     line_addf(chrome->title, STYLE_BOLD, "Pictures: %s", launch ? launch : self->lab->lab->title);
     line_addf(chrome->status, STYLE_MUTED, "%s%s ",
               self->lab->job            ? "checking… "
@@ -164,6 +169,12 @@ static void next_warp(Scene *scene)
         scene_step(scene, AXIS_WARP, -scene_stop_count(scene, AXIS_WARP));
 }
 
+/* The timeline has nothing to step through sideways, so Left and Right zoom it too. */
+static void step_sideways(Scene *scene, int steps)
+{
+    scene_step(scene, scene->picture->axes[AXIS_STEP] ? AXIS_STEP : AXIS_ZOOM, steps);
+}
+
 static void page(PicturesView *self, Action action)
 {
     enum { STEPS = 10 };
@@ -185,8 +196,12 @@ static bool act(View *view, Action action, G_GNUC_UNUSED Key key)
     case ACT_PREVIOUS: turn(self, -1); break;
     case ACT_DOWN: step_item(self, 1); break;
     case ACT_UP: step_item(self, -1); break;
-    case ACT_RIGHT: scene_step(&self->scene, AXIS_STEP, 1); break;
-    case ACT_LEFT: scene_step(&self->scene, AXIS_STEP, -1); break;
+    case ACT_RIGHT: step_sideways(&self->scene, 1); break;
+    case ACT_LEFT: step_sideways(&self->scene, -1); break;
+    case ACT_FAR_RIGHT: step_sideways(&self->scene, FAR_STEPS); break;
+    case ACT_FAR_LEFT: step_sideways(&self->scene, -FAR_STEPS); break;
+    case ACT_ZOOM_IN: scene_step(&self->scene, AXIS_ZOOM, 1); break;
+    case ACT_ZOOM_OUT: scene_step(&self->scene, AXIS_ZOOM, -1); break;
     case ACT_NEXT_WARP: next_warp(&self->scene); break;
     case ACT_NEXT_LAUNCH: scene_next_launch(&self->scene); break;
     case ACT_PTX: scene_show(&self->scene, &ptx_picture, line); break;

@@ -29,7 +29,7 @@ const StyledText *lab_results(LabView *self, int width)
     report_text_free(self->results);
     if (self->report) {
         Scene scene = lab_scene(self);
-        self->results = scene_lay_out_report(&scene, (Wrapping){width, BREAK_TO_FIT});
+        self->results = scene_lay_out_report(&scene, (Wrapping){width, BREAK_TO_FIT}, true);
     } else {
         self->results = report_text_new();
         add_invitation(self->results->rows, self, width);

@@ -330,6 +330,8 @@ static void take_timeline(Run *run)
         if (trial && trial->timeline && !trial_is_secret(trial) && (in_focus || !focus)) {
             timeline_free(run->report->timeline);
             run->report->timeline = g_steal_pointer(&trial->timeline);
+            g_free(run->report->timeline_case);
+            run->report->timeline_case = g_strdup(((CaseSpec *)run->spec->cases->pdata[i])->name);
         }
     }
 }
