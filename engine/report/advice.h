@@ -26,10 +26,10 @@ const char *resource_next_step(Resource resource);
 /* What to do about warps that spend their time in this state. */
 const char *stall_next_step(Stall stall);
 /* The largest state that is a wait, and not a turn to issue or a place in the queue for one. */
-Stall stalls_main_wait(const StallMix *stalls);
+Stall stalls_main_wait(const StallMix *mix);
 
 /* The largest few, as "81% waiting for global memory (long_scoreboard), 12% ...". */
-char *stalls_describe(const StallMix *stalls, int most);
+char *stalls_describe(const StallMix *mix, int most);
 /* At most six letters, for a margin. Two states are about slow functions if the launch has no
  * shared memory to wait for. */
 const char *stall_word(Stall stall, bool uses_shared);

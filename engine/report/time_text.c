@@ -45,7 +45,7 @@ static void add_time(const TimeLayout *layout, const char *owner, const TimeTake
              MAX(INDENT + OWNER_WIDTH + SECONDS_WIDTH - seconds->width, row->width + 1));
     line_append(row, seconds);
     if (*time->limit.name)
-        line_addf(row, STYLE_PLAIN, " %4.*f%% of the limit of %s", time->limit.share < 0.01,
+        line_addf(row, STYLE_PLAIN, " %4.*f%% of the limit of %s", time->limit.share < 0.0095,
                   100 * time->limit.share, time->limit.name);
     styled_add_hanging(layout->rows, row, STEP_INDENT, layout->wrapping);
 }

@@ -108,6 +108,26 @@ static HardwareLimit busiest_link(const Timeline *timeline)
     return limit;
 }
 
+/* Of its busiest link, or of the roofline of its GPUs together, whichever is nearer. */
+static HardwareLimit limit_of_program(const Report *report, const TimeTaken *time)
+{
+    const Timeline *timeline = report->timeline;
+    double bytes = 0, flops = 0;
+    for (guint i = 0; i < timeline->activities->len; i++) {
+        const Activity *activity = &g_array_index(timeline->activities, Activity, i);
+        flops += (double)activity->flops;
+        if (activity->launch >= 0 && activity->launch < (int)report->launches->len) {
+            const Profile *launch = report->launches->pdata[activity->launch];
+            bytes += (double)(launch->counters.dram_read_bytes + launch->counters.dram_write_bytes);
+        }
+    }
+    double for_each_gpu = timeline->scale / MAX(timeline->gpu_count, 1);
+    HardwareLimit roof =
+        limit_by_roofline(report, bytes * for_each_gpu, flops * for_each_gpu, time);
+    HardwareLimit link = busiest_link(timeline);
+    return roof.share > link.share ? roof : link;
+}
+
 static TimeTaken time_of_program(const Report *report, const Check *last)
 {
     const Timeline *timeline = report->timeline;
@@ -115,9 +135,9 @@ static TimeTaken time_of_program(const Report *report, const Check *last)
                       .is_rough = !timeline->measured && last->launch_count > 0 &&
                                   !check_has_cycles(report, last),
                       .seconds = timeline->seconds,
-                      .limit = busiest_link(timeline),
                       .name = report->timeline_case,
                       .check = last};
+    time.limit = limit_of_program(report, &time);
     g_autofree char *size =
         g_strdup_printf("program %s %.0f", timeline->interconnect, timeline->scale);
     set_basis(&time, report, size);

@@ -56,6 +56,28 @@ TEST(a_learner_goes_from_the_starter_to_a_pass)
          "\"attempts\": 3");
 }
 
+TEST(pictures_and_traces_can_be_asked_for)
+{
+    says(CHECK LAB "solution.cu --picture Sectors,occupancy --picture ptx:5", 0, "PTX: line 5");
+    assert_contains(outcome.out, "Sectors: warp");
+    assert_contains(outcome.out, "Occupancy: vector_add");
+    says(CHECK "--picture race", 1, "There is no race picture");
+    says(CHECK "--picture sched", 2, "no picture \"sched\". Choose from source, scheduler");
+    says(CHECK "--picture ''", 2, "no picture \"\"");
+    says(CHECK "--picture ptx:five", 2, "a line number must follow");
+    says(CHECK "--picture ptx --format json", 2, "--picture goes with --format text");
+    says("warpbook check --all --trace t.json", 2, "not for --all");
+    says(CHECK "--trace work/vector-add.cu", 2, "--trace would overwrite");
+    says(CHECK "--trace work", 2, "--trace cannot write");
+    says(CHECK "--trace /dev/full", 3, "cannot write to /dev/full");
+    /* The kernel of the last case, with n = 10007, and not that of the first. */
+    says("warpbook check first-host-program \"$SOURCE\"/labs/first-host-program/solution.cu "
+         "--device sim --trace t.json && cat t.json",
+         0, "\"grid\":[40,1,1]");
+    says(CHECK "--format json --trace 轨迹.json >/dev/null; cat 轨迹.json", 0,
+         "\"name\":\"vector_add\",\"cat\":\"kernel\"");
+}
+
 TEST(json_keeps_the_contract)
 {
     says(CHECK LAB "wrong/no-guard.cu --seed 7 --format json", 1, "");
@@ -235,6 +257,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         IN_NEW_FOLDER(a_learner_goes_from_the_starter_to_a_pass),
+        IN_NEW_FOLDER(pictures_and_traces_can_be_asked_for),
         IN_NEW_FOLDER(json_keeps_the_contract),
         IN_NEW_FOLDER(files_are_read_as_people_save_them),
         IN_NEW_FOLDER(wrong_calls_are_explained),

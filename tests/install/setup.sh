@@ -25,6 +25,7 @@ build  also      header no-such-header.h
 lint   unwanted  module no-such-module
 END
 export PATH=$work/bin:$PATH XDG_DATA_HOME=$work/data WARPBOOK_CUDA=
+unset WARPBOOK_NVDISASM
 stand_in bin/sudo 'exec "$@"'
 
 stand_in bin/apt-get 'echo "apt-get $*"'
@@ -44,7 +45,6 @@ stand_in bin/micromamba 'while [[ $1 != --prefix ]]; do shift; done; mkdir -p "$
 expect 0 $'to fetch).\nset-up is done' set_up install_toolkit
 
 # The disassembler, from conda-forge, else from PyPI, else not at all.
-export WARPBOOK_NVDISASM=
 fetched=$work/data/warpbook-nvdisasm/bin/nvdisasm
 stand_in build/warpbook \
     "test -e '$fetched' && echo '\"status\": \"ok\"' || echo 'what is lost'"

@@ -15,12 +15,12 @@
 #include <term.h>
 #include <unistd.h>
 
-#define GET_TOOLKIT                                                                           \
-    "scripts/start, in a checkout, fetches one. Or, with conda, mamba or micromamba:\n"       \
-    "  conda create -p ~/.local/share/warpbook-cuda -c conda-forge cuda-version=12 "          \
-    "cuda-nvcc-impl cuda-nvrtc cuda-nvdisasm cuda-cudart-dev cuda-cudart-static " \
-    "cuda-driver-dev cuda-cccl libcublas-dev\n"                                                                         \
-    "Or, on Ubuntu 24.04 or Debian 13:\n"                                                     \
+#define GET_TOOLKIT                                                                     \
+    "scripts/start, in a checkout, fetches one. Or, with conda, mamba or micromamba:\n" \
+    "  conda create -p ~/.local/share/warpbook-cuda -c conda-forge cuda-version=12 "    \
+    "cuda-nvcc-impl cuda-nvrtc cuda-nvdisasm cuda-cudart-dev cuda-cudart-static "       \
+    "cuda-driver-dev cuda-cccl libcublas-dev\n"                                         \
+    "Or, on Ubuntu 24.04 or Debian 13:\n"                                               \
     "  sudo apt-get install nvidia-cuda-toolkit"
 
 static G_GNUC_PRINTF(3, 4) Diagnosis
@@ -241,10 +241,15 @@ static Diagnosis examine_terminal(void)
 }
 
 const Examination examinations[] = {
-    {"course", examine_course},     {"toolkit", examine_toolkit},
-    {"kernels", examine_kernels},   {"programs", examine_programs},
+    {"course", examine_course},
+    {"toolkit", examine_toolkit},
+    {"kernels", examine_kernels},
+    {"programs", examine_programs},
     {"disassembler", examine_disassembler},
-    {"cublas", examine_cublas},     {"driver", examine_driver},
-    {"gpu", examine_gpu},           {"confinement", examine_confinement},
-    {"terminal", examine_terminal}, {0},
+    {"cublas", examine_cublas},
+    {"driver", examine_driver},
+    {"gpu", examine_gpu},
+    {"confinement", examine_confinement},
+    {"terminal", examine_terminal},
+    {0},
 };

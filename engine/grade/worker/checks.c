@@ -321,6 +321,15 @@ static void tell_recorded_gain(Run *run)
         set_message(last, NEEDS_GPU ". %s", gain);
 }
 
+/* A trial numbers its own launches, which in the report follow those of earlier cases. */
+static void renumber_launches(Timeline *timeline, int first_launch)
+{
+    for (guint i = 0; i < timeline->activities->len; i++) {
+        Activity *activity = &g_array_index(timeline->activities, Activity, i);
+        activity->launch += activity->launch >= 0 ? first_launch : 0;
+    }
+}
+
 static void take_timeline(Run *run)
 {
     const CaseSpec *focus = case_in_focus(run);
@@ -330,6 +339,7 @@ static void take_timeline(Run *run)
         if (trial && trial->timeline && !trial_is_secret(trial) && (in_focus || !focus)) {
             timeline_free(run->report->timeline);
             run->report->timeline = g_steal_pointer(&trial->timeline);
+            renumber_launches(run->report->timeline, run->outcomes[i].first_launch);
             g_free(run->report->timeline_case);
             run->report->timeline_case = g_strdup(((CaseSpec *)run->spec->cases->pdata[i])->name);
         }
