@@ -80,6 +80,14 @@ typedef enum {
     LAUNCH_BUSY,    /* likewise, but it has things to do meanwhile, and may yet give up waiting */
 } LaunchState;
 
+/* A launch that is run only to be timed. */
+typedef struct {
+    Profile *profile;   /* fresh from profile_new; gets `cycles`, but no counters of PTX */
+    Findings *findings; /* only of a launch that is refused; may be NULL */
+    bool whole;         /* run every block, whatever that costs */
+    double share_run;   /* gets the share of the blocks that ran, and so made their stores */
+} ModelledLaunch;
+
 /* What a routine of a vendor's library has to do. */
 typedef struct {
     double bytes, flops;
@@ -150,6 +158,11 @@ struct Device {
     void (*mark_unwritten)(Device *device, DevicePtr address, size_t bytes);
     /* The offset of the first byte of the range that was never written, or `bytes` if all were. */
     size_t (*written_prefix)(Device *device, DevicePtr address, size_t bytes);
+
+    /* Models a launch of any size cycle by cycle, with no checks. If running it whole would take
+     * more than about half a second, only a sample of its blocks runs. The program needs a listing
+     * (DEVICE_NO_KERNEL_IMAGE). With one, `launch` too is modelled cycle by cycle. */
+    DeviceStatus (*model_launch)(Device *device, const Launch *launch, ModelledLaunch *modelled);
 
     /* Modelled time, for a problem `scale` times as large. A device has both of these, or else it
      * measures time. */

@@ -57,7 +57,12 @@ static HostProgram *build(const Run *run, const GpuModel *model, bool real_runti
                               .options = request->nvcc_options,
                               .folder = folder,
                               .real_runtime = real_runtime};
-    return host_build(&build, run->report->findings, error);
+    HostProgram *program = host_build(&build, run->report->findings, error);
+    g_autoptr(GError) problem = NULL;
+    if (program && !real_runtime && !compile_disassemble(program->program, &problem))
+        report_add_note(run->report, "Times are only rough estimates from counts. %s.",
+                        problem->message);
+    return program;
 }
 
 static GStrv command_line(const RunRequest *request, const HostProgram *program)

@@ -188,3 +188,11 @@ uint64_t ptx_parameter_offset(const PtxFunction *kernel, guint index)
     }
     return offset;
 }
+
+void ptx_append_text(GString *text, const PtxInstruction *instruction)
+{
+    const char *source = instruction->text;
+    for (int at = 0; at < instruction->text_length; at++)
+        if (!g_ascii_isspace(source[at]) || !g_ascii_isspace(source[at + 1]))
+            g_string_append_c(text, g_ascii_isspace(source[at]) ? ' ' : source[at]);
+}

@@ -112,3 +112,6 @@ PtxFunction *ptx_find_function(const PtxModule *module, const char *name);
 /* Where parameter `index` starts in a kernel's parameter bytes. With the number of parameters as
  * `index`, it gives their total size. */
 uint64_t ptx_parameter_offset(const PtxFunction *kernel, guint index);
+
+/* On one line, with single spaces and no semicolon. */
+void ptx_append_text(GString *text, const PtxInstruction *instruction);

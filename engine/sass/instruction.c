@@ -63,7 +63,7 @@ static int32_t product_size(const SassInstruction *in)
                    sscanf(shape, *shape == '8' ? "%1d8%d" : "%2d8%d", &m, &k) != 2))
         return 0;
     int halves = m * n * k;
-    if (has_modifier(in, "SP"))
+    if (in->is_sparse)
         halves /= 2;
     if (has_modifier(in, "TF32"))
         return halves * 2;
@@ -128,6 +128,7 @@ SassInstruction sass_instruction_read(const char *text, uint32_t control, Operan
     in.unit = in.never_runs ? UNIT_NONE : kind->unit;
     in.role = in.never_runs ? ROLE_PLAIN : kind->role;
     in.passes = (uint8_t)MAX(kind->passes, 1);
+    in.is_sparse = has_modifier(&in, "SP");
     read_control(&in, control);
 
     if (strstr(operands, "SR_CLOCK") || strstr(operands, "SR_GLOBALTIMER"))

@@ -33,6 +33,7 @@ typedef struct {
     bool retries;        /* a compare-and-swap that ptxas loops around */
     bool merges_lanes;   /* an atomic that takes lanes with one address together */
     bool adds_floats;    /* an atomic */
+    bool is_sparse;      /* a product */
     bool a_in_registers; /* a wgmma */
     bool ends_group;     /* a wgmma */
     uint8_t awaited_board;

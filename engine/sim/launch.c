@@ -7,7 +7,7 @@
 #include "engine/sim/check/trace.h"
 #include "engine/sim/model/cache.h"
 #include "engine/sim/model/latency.h"
-#include "engine/sim/model/summary.h"
+#include "engine/sim/model/timing.h"
 
 void launch_attach_observers(GridPlan *plan, Findings *findings, Profile *profile)
 {
@@ -18,7 +18,7 @@ void launch_attach_observers(GridPlan *plan, Findings *findings, Profile *profil
     cache_attach(plan, profile);
     if (plan->kernel->reads_clock)
         latency_attach(plan);
-    summary_attach(plan, profile); /* last, since it works from what the others counted */
+    timing_attach(plan, profile, true); /* last, since it works from what the others counted */
 }
 
 DeviceStatus launch_run(const Launch *launch, LaunchResults results)

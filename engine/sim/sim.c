@@ -4,6 +4,7 @@
 #include "engine/sim/async/tensor_map.h"
 #include "engine/sim/launch.h"
 #include "engine/sim/machine/module.h"
+#include "engine/sim/model/sampling.h"
 #include "engine/sim/model/scale.h"
 
 #include <sched.h>
@@ -161,6 +162,12 @@ static RunningLaunch *sim_start(Device *device, const Launch *launch, LaunchResu
     return launch_start(launch, results);
 }
 
+static DeviceStatus sim_model_launch(Device *device, const Launch *launch, ModelledLaunch *modelled)
+{
+    g_assert(has_gpu(device, launch->gpu));
+    return sampling_run(launch, modelled);
+}
+
 /* The address is always the one asked for, which lies outside the range of device memory. */
 // NOLINTNEXTLINE(readability-non-const-parameter): the type is the interface's
 static DeviceStatus sim_map_host(Device *device, void *data, size_t bytes, DevicePtr *address)
@@ -250,6 +257,7 @@ Device *sim_open(const SimOptions *options)
                    .set_peer_access = sim_set_peer_access,
                    .mark_unwritten = sim_mark_unwritten,
                    .written_prefix = sim_written_prefix,
+                   .model_launch = sim_model_launch,
                    .kernel_seconds = sim_kernel_seconds,
                    .library_seconds = sim_library_seconds},
         .options = filled,

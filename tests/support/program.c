@@ -11,9 +11,14 @@ TestProgram test_program_build(const char *path, const char *model)
     g_autofree char *text = text_read(file, NULL);
     g_autoptr(GError) error = NULL;
     TestProgram built = {.folder = scratch_new(NULL)};
-    HostBuildRequest request = {
-        .source = {.path = file, .text = text, .model = gpu_model_find(model), .trusted = true},
-        .folder = built.folder};
+    const char *folders[] = {SOURCE_DIR "/tests/calibration/timing/given", SOURCE_DIR, NULL};
+    bool is_timed = g_str_has_prefix(path, "tests/calibration/timing/");
+    HostBuildRequest request = {.source = {.path = file,
+                                           .text = text,
+                                           .model = gpu_model_find(model),
+                                           .include_dirs = is_timed ? folders : NULL,
+                                           .trusted = true},
+                                .folder = built.folder};
     built.program = host_build(&request, NULL, &error);
     if (!built.program)
         g_error("%s: %s", path, error->message);
@@ -26,11 +31,36 @@ void test_program_clear(TestProgram *built)
     scratch_remove(built->folder);
 }
 
+/* A launch that only a sample is run of has ended by the time it has started. */
+static RunningLaunch *start_sample(Device *device, const Launch *launch, LaunchResults results)
+{
+    DeviceStatus status =
+        device->model_launch(device, launch, &(ModelledLaunch){.profile = results.profile});
+    assert_int_equal(status, DEVICE_OK);
+    return (RunningLaunch *)device;
+}
+
+static LaunchState advance_sample(G_GNUC_UNUSED RunningLaunch *running, G_GNUC_UNUSED bool alone,
+                                  G_GNUC_UNUSED Footprint *footprint)
+{
+    return LAUNCH_ENDED;
+}
+
+static DeviceStatus finish_sample(G_GNUC_UNUSED RunningLaunch *running)
+{
+    return DEVICE_OK;
+}
+
 HostResult test_program_run(const TestProgram *built, TestRun run)
 {
     DeviceChoice choice;
     assert_true(device_choice_parse(run.device ? run.device : "sim", &choice, NULL));
     Device *device = sim_open(&(SimOptions){.model = choice.model, .gpu_count = choice.gpu_count});
+    if (run.sampled) {
+        device->start = start_sample;
+        device->advance = advance_sample;
+        device->finish = finish_sample;
+    }
     g_autoptr(Scratch) scratch = scratch_new(NULL);
     HostRequest request = {
         .program = built->program,
@@ -40,7 +70,7 @@ HostResult test_program_run(const TestProgram *built, TestRun run)
         .memory_limit = 1 << 30,
         .child = {.argv = (const char *[]){built->program->executable, run.argument, NULL},
                   .scratch = scratch,
-                  .limits = {.seconds = 120}},
+                  .limits = {.seconds = 900}},
     };
     HostResult result;
     g_autoptr(GError) error = NULL;

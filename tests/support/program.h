@@ -18,6 +18,7 @@ typedef struct {
     const char *device;   /* default: "sim" */
     Interconnect interconnect;
     double scale;
+    bool sampled; /* launches run as in a speed check, so their outputs may be incomplete */
 } TestRun;
 
 /* Runs it confined, with its output captured. */

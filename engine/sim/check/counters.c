@@ -181,10 +181,7 @@ static char *ptx_of_line(const DecodedKernel *kernel, SourceLine place)
         const CountedInstruction *counted = &g_array_index(kernel->counted, CountedInstruction, i);
         if (!same_line(g_array_index(kernel->lines, SourceLine, counted->line), place))
             continue;
-        const char *source = counted->ptx->text;
-        for (int at = 0; at < counted->ptx->text_length; at++)
-            if (!g_ascii_isspace(source[at]) || !g_ascii_isspace(source[at + 1]))
-                g_string_append_c(text, g_ascii_isspace(source[at]) ? ' ' : source[at]);
+        ptx_append_text(text, counted->ptx);
         g_string_append(text, ";\n");
     }
     return g_string_free(text, FALSE);

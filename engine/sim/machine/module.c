@@ -37,6 +37,7 @@ DeviceModule *module_load(Simulator *simulator, const Program *program, GError *
 
 void module_free(DeviceModule *module)
 {
+    g_clear_pointer(&module->timings, g_hash_table_unref);
     for (int gpu = 0; gpu < MAX_GPUS; gpu++) {
         g_clear_pointer(&module->instances[gpu].variables, g_hash_table_unref);
         g_clear_pointer(&module->instances[gpu].kernels, g_hash_table_unref);

@@ -32,6 +32,7 @@ struct DeviceModule {
     PtxModule *ptx;
     GHashTable *toolkit_files; /* the numbers of the files that the learner did not write */
     ModuleInstance instances[MAX_GPUS];
+    GHashTable *timings; /* what the time model keeps of each DecodedKernel; NULL at first */
 };
 
 DeviceModule *module_load(Simulator *simulator, const Program *program, GError **error);

@@ -1,138 +1,226 @@
-/* A kernel's modelled time. Each resource needs some time for the work counted, and they run side
- * by side, so the busiest one sets a floor. So does latency: each wave of resident warps must get
- * through its own waits and dependent instructions. The two overlap only in part. The constants
- * are an H100's; tests/hardware/timing has the measurements. */
 #include "engine/sim/model/timing.h"
 
-#include "engine/base/numbers.h"
-#include "engine/sim/memory/pattern.h"
-#include "engine/sim/model/latency.h"
+#include "engine/sim/machine/audience.h"
+#include "engine/sim/model/describe.h"
+#include "engine/sim/model/follower.h"
+#include "engine/sim/model/gains.h"
+#include "engine/sim/model/rough.h"
 
-#include <math.h>
+/* Modelling an instruction costs several times what running it does. So that a program slows by
+ * little, the model issues this share of what a counted launch ran, within these bounds. */
+enum { INSTRUCTION_SHARE = 24, FEWEST_INSTRUCTIONS = 200000, MOST_INSTRUCTIONS = 6000000 };
+/* The same for all the runs that look for gains. */
+enum { GAINS_SHARE = 48, FEWEST_FOR_GAINS = 120000, MOST_FOR_GAINS = 2400000 };
+/* After this many launches of one kernel in one shape, and once their modelling has cost more than
+ * its share, the latest result is scaled to suit the next. */
+enum { FREE_LAUNCHES = 8, REPEAT_SHARE = 64 };
+/* Of a larger grid, every so many blocks' loads are kept. */
+enum { MOST_LOADS = 1 << 18 };
 
-static const double LAUNCH_SECONDS = 2e-6;
-static const double DRAM_EFFICIENCY = 0.9;
-
-/* In cycles. */
-static const double BLOCK_START = 1.2;    /* for the whole GPU */
-static const double ATOMIC_ON_LINE = 3.5; /* L2 updates one line at a time */
-static const double PARTIAL_STORE = 4;    /* on top, for a sector that a request only half fills */
-static const double LONE_INSTRUCTION = 2.5; /* between two instructions of one warp */
-static const double BARRIER = 30, BARRIER_PER_WARP = 3;
-static const double SHARED_RETRY = 40; /* one more round of compare-and-swap */
-static const double BUSY_DRAM = 1.25 * DRAM_LATENCY;
-
-enum { SPECIAL_FUNCTION_LANES = 16 };
+/* What is kept from one launch of a kernel to the next. */
+typedef struct {
+    MachineKernel *machine;
+    GHashTable *precedents; /* a launch's shape, as text, to Precedent */
+} KernelTiming;
 
 typedef struct {
-    const char *name;
-    double seconds;
-} Bound;
+    Estimate estimate;
+    Costs costs;
+    double rough_seconds;
+    uint64_t instructions; /* of PTX, in that launch */
+    uint64_t launches, ran,
+        modelled; /* over all launches of that shape; the last two instructions */
+} Precedent;
 
-static double atomic_lines(const Profile *profile)
+typedef struct {
+    const GridPlan *plan;
+    Profile *profile;
+    const MachineKernel *machine; /* NULL without a listing */
+    Precedent *precedent;
+    GPtrArray *records; /* NULL when the precedent will do */
+    BlockLoad *loads;
+    uint64_t load_count, load_stride;
+} LaunchTiming;
+
+static void precedent_free(void *pointer)
 {
-    uint64_t lines = 0;
-    for (guint i = 0; i < profile->buffers->len; i++) {
-        const BufferUse *use = &g_array_index(profile->buffers, BufferUse, i);
-        lines += divide_up(use->atomic_end - use->atomic_start, LINE_BYTES);
+    estimate_clear(&((Precedent *)pointer)->estimate);
+    g_free(pointer);
+}
+
+static void kernel_timing_free(void *pointer)
+{
+    KernelTiming *timing = pointer;
+    machine_kernel_free(timing->machine);
+    g_hash_table_unref(timing->precedents);
+    g_free(timing);
+}
+
+static KernelTiming *kernel_timing(const GridPlan *plan)
+{
+    DeviceModule *module = plan->launch->module;
+    if (!module->program->listing)
+        return NULL;
+    if (!module->timings)
+        module->timings = g_hash_table_new_full(NULL, NULL, NULL, kernel_timing_free);
+    KernelTiming *timing = g_hash_table_lookup(module->timings, plan->kernel);
+    if (!timing) {
+        timing = g_new(KernelTiming, 1);
+        timing->machine = machine_kernel_new(plan->kernel, module->program->listing);
+        timing->precedents = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, precedent_free);
+        g_hash_table_insert(module->timings, (void *)plan->kernel, timing);
     }
-    return (double)MAX(lines, 1);
+    return timing;
 }
 
-double timing_tensor_seconds(const GpuModel *model, const Counters *c)
+const MachineKernel *timing_machine_kernel(const GridPlan *plan)
 {
-    const PeakRates *peak = &model->peak;
-    const struct {
-        uint64_t flops;
-        double peak;
-    } types[] = {
-        {c->tensor_fp16_flops, peak->fp16},
-        {c->tensor_bf16_flops, peak->bf16},
-        {c->tensor_tf32_flops, peak->tf32},
-        {c->tensor_fp8_flops, peak->fp8},
-        {c->tensor_int8_flops, peak->int8},
-        {c->tensor_fp64_flops, 2 * peak->fp64}, /* as on the A100 and the H100 */
-    };
-    double seconds = 0;
-    for (size_t i = 0; i < G_N_ELEMENTS(types); i++)
-        seconds += types[i].peak > 0 ? (double)types[i].flops / (types[i].peak * 1e12) : 0;
-    /* A sparse product skips half of the operations that it is counted with. */
-    return seconds * (1 - (double)c->tensor_sparse_flops / 2 / (double)MAX(c->tensor_flops, 1));
+    const KernelTiming *timing = kernel_timing(plan);
+    return timing ? timing->machine : NULL;
 }
 
-/* Spills are made after PTX, so they are not counted. Each is taken to run as often as the average
- * instruction does, and half of them to be stores. */
-static double spill_requests(const Profile *profile, uint32_t code_length)
+static Precedent *precedent_of(const GridPlan *plan)
 {
-    return (double)profile->counters.warp_instructions * profile->spill_bytes / sizeof(uint32_t) /
-           MAX(code_length, 1);
+    GHashTable *precedents = kernel_timing(plan)->precedents;
+    g_autofree char *shape =
+        g_strdup_printf("%u %u %u", plan->block_count, plan->block_threads, plan->shared_bytes);
+    Precedent *precedent = g_hash_table_lookup(precedents, shape);
+    if (!precedent) {
+        precedent = g_new0(Precedent, 1);
+        g_hash_table_insert(precedents, g_steal_pointer(&shape), precedent);
+    }
+    return precedent;
 }
 
-/* L1 keeps no stores to local memory, and L2 takes them about as fast as DRAM works. */
-static Bound memory_traffic(const GpuModel *model, const Counters *c, double spills)
+static Estimate conclude(const GridPlan *plan, const Study *study, Profile *profile)
 {
-    double global = (double)(c->dram_read_bytes + c->dram_write_bytes);
-    double local = (double)c->local_store_bytes + spills / 2 * LINE_BYTES;
-    return (Bound){local > global ? "local memory" : "DRAM bandwidth",
-                   (global + local) / (model->memory_gbps * 1e9 * DRAM_EFFICIENCY)};
+    const DeviceModule *module = plan->launch->module;
+    const MachineKernel *machine = study->evidence.kernel;
+    g_autoptr(GArray) schedule = g_array_new(FALSE, FALSE, sizeof(WarpSpan));
+    SmJob job = study->job;
+    job.schedule = plan->launch->traced ? schedule : NULL;
+    Estimate estimate = study_run(study, &job);
+    describe_estimate(module, machine, &study->costs, &estimate, profile);
+    if (plan->launch->traced) {
+        describe_in_full(module, machine, &estimate, schedule, profile->cycles);
+        uint64_t share =
+            profile->counted ? (uint64_t)study->grid_work / GAINS_SHARE : MOST_FOR_GAINS;
+        gains_find(module, study, &estimate, CLAMP(share, FEWEST_FOR_GAINS, MOST_FOR_GAINS),
+                   profile->cycles->gains);
+    }
+    return estimate;
 }
 
-static Bound busiest_resource(const GpuModel *model, const Profile *profile, uint32_t code_length)
+void timing_conclude(const GridPlan *plan, const Evidence *evidence, Profile *profile)
 {
-    const Counters *c = &profile->counters;
-    double blocks = (double)dim3_volume(profile->grid), hertz = model->boost_mhz * 1e6;
-    /* The share of the GPU's SMs that work, given that each takes whole blocks. */
-    double share = blocks / (double)round_up(dim3_volume(profile->grid), (uint64_t)model->sms);
-    double sm_hertz = share * model->sms * hertz;
-    double partial_stores = (double)(c->global_store_sectors - c->global_store_sectors_ideal);
-    const Bound bounds[] = {
-        memory_traffic(model, c, spill_requests(profile, code_length)),
-        {"L1 and L2 traffic",
-         ((double)c->global_lines + PARTIAL_STORE * partial_stores) / sm_hertz},
-        {"shared memory",
-         ((double)c->shared_wavefronts + SHARED_RETRY * (double)c->shared_retries) / sm_hertz},
-        {"atomics", (double)c->global_atomics / atomic_lines(profile) * ATOMIC_ON_LINE / hertz},
-        {"instruction issue", (double)c->warp_instructions / (SCHEDULERS_PER_SM * sm_hertz)},
-        {"FP32 arithmetic", (double)c->fp32_flops / (model->peak.fp32 * 1e12 * share)},
-        {"FP64 arithmetic", (double)c->fp64_flops / (model->peak.fp64 * 1e12 * share)},
-        {"special functions",
-         (double)c->special_function_ops / (SPECIAL_FUNCTION_LANES * sm_hertz)},
-        {"Tensor Cores", timing_tensor_seconds(model, c) / share},
-        {"starting blocks", blocks * BLOCK_START / hertz},
-    };
-    Bound busiest = bounds[0];
-    for (size_t i = 1; i < G_N_ELEMENTS(bounds); i++)
-        if (bounds[i].seconds > busiest.seconds)
-            busiest = bounds[i];
-    return busiest;
+    Evidence limited = *evidence;
+    limited.instruction_limit = MOST_INSTRUCTIONS;
+    g_autoptr(Study) study = study_new(&limited);
+    g_auto(Estimate) estimate = conclude(plan, study, profile);
 }
 
-static Bound latency(const GpuModel *model, const Profile *profile)
+static uint64_t instructions_run(const LaunchTiming *timing)
 {
-    const Counters *c = &profile->counters;
-    double blocks = (double)dim3_volume(profile->grid);
-    double block_warps = (double)divide_up(dim3_volume(profile->block), WARP_SIZE);
-    double warps = blocks * block_warps;
-    double waves = MAX(blocks / (MAX(profile->occupancy.blocks, 1) * model->sms), 1);
-    /* A wait lasts as long as its slowest sector. */
-    double stalls = (double)c->memory_stalls,
-           misses = MIN(stalls, (double)c->dram_read_bytes / SECTOR_BYTES);
-    double waiting = misses * BUSY_DRAM + (stalls - misses) * L2_LATENCY;
-    double working = (double)c->warp_instructions * LONE_INSTRUCTION +
-                     (double)c->barriers * (BARRIER + BARRIER_PER_WARP * block_warps);
-    return (Bound){waiting > working ? "memory latency" : "instruction latency",
-                   waves * (waiting + working) / warps / (model->boost_mhz * 1e6)};
+    double sum = 0;
+    for (uint64_t i = 0; i < timing->load_count; i++)
+        sum += timing->loads[i].total;
+    return (uint64_t)sum * timing->load_stride;
 }
 
-void timing_estimate(const GpuModel *model, Profile *profile, uint32_t code_length,
-                     uint64_t latest_clock)
+static void model_anew(const LaunchTiming *timing, uint64_t instructions)
 {
-    Bound resource = busiest_resource(model, profile, code_length);
-    Bound waits = latency(model, profile);
-    Bound worse = resource.seconds > waits.seconds ? resource : waits;
-    double seconds = MAX(sqrt(resource.seconds * resource.seconds + waits.seconds * waits.seconds),
-                         (double)latest_clock / (model->boost_mhz * 1e6));
-    profile->modelled_seconds = LAUNCH_SECONDS + seconds;
-    g_strlcpy(profile->bottleneck, seconds < LAUNCH_SECONDS ? "launch overhead" : worse.name,
-              sizeof profile->bottleneck);
+    Precedent *precedent = timing->precedent;
+    follower_sort(timing->records);
+    Evidence evidence = {.kernel = timing->machine,
+                         .model = &timing->plan->simulator->device.model,
+                         .profile = timing->profile,
+                         .records = timing->records,
+                         .loads = timing->loads,
+                         .load_count = timing->load_count,
+                         .instruction_limit = timing->profile->counted
+                                                  ? CLAMP(instructions / INSTRUCTION_SHARE,
+                                                          FEWEST_INSTRUCTIONS, MOST_INSTRUCTIONS)
+                                                  : MOST_INSTRUCTIONS};
+    g_autoptr(Study) study = study_new(&evidence);
+    estimate_clear(&precedent->estimate);
+    precedent->rough_seconds = timing->profile->modelled_seconds;
+    precedent->instructions = instructions;
+    precedent->costs = study->costs;
+    precedent->estimate = conclude(timing->plan, study, timing->profile);
+    precedent->modelled += precedent->estimate.sm.instructions;
+}
+
+static void follow_precedent(const LaunchTiming *timing, uint64_t instructions)
+{
+    const Precedent *precedent = timing->precedent;
+    Estimate estimate = precedent->estimate;
+    double slowdown = timing->profile->modelled_seconds / precedent->rough_seconds;
+    estimate.seconds *= slowdown;
+    estimate.saturated_seconds *= slowdown;
+    estimate.scale *= (double)instructions / (double)MAX(precedent->instructions, 1);
+    describe_estimate(timing->plan->launch->module, timing->machine, &precedent->costs, &estimate,
+                      timing->profile);
+}
+
+static void finish(void *context, const Grid *grid)
+{
+    const LaunchTiming *timing = context;
+    if (timing->profile->counted)
+        rough_estimate(grid, timing->profile);
+    if (!timing->machine || grid->status != DEVICE_OK)
+        return;
+    uint64_t instructions = instructions_run(timing);
+    if (timing->records)
+        model_anew(timing, instructions);
+    else
+        follow_precedent(timing, instructions);
+    timing->precedent->launches++;
+    timing->precedent->ran += instructions;
+}
+
+static void hear_block_end(void *context, const BlockEvent *event)
+{
+    const LaunchTiming *timing = context;
+    const Block *block = event->block;
+    if (block->index % timing->load_stride)
+        return;
+    BlockLoad load = {.total = (float)block->instructions};
+    for (uint32_t warp = 0; warp < timing->plan->warp_count; warp++)
+        load.longest_warp = MAX(load.longest_warp, (float)block->warps[warp].instructions);
+    timing->loads[block->index / timing->load_stride] = load;
+}
+
+static void launch_timing_free(void *context)
+{
+    g_free(((LaunchTiming *)context)->loads);
+    g_free(context);
+}
+
+static bool will_do(const Precedent *precedent, const GridPlan *plan)
+{
+    return !plan->launch->traced && precedent->rough_seconds > 0 &&
+           precedent->launches >= FREE_LAUNCHES &&
+           precedent->modelled * REPEAT_SHARE > precedent->ran;
+}
+
+void timing_attach(GridPlan *plan, Profile *profile, bool is_counted)
+{
+    LaunchTiming *timing = g_new(LaunchTiming, 1);
+    *timing =
+        (LaunchTiming){.plan = plan, .profile = profile, .machine = timing_machine_kernel(plan)};
+    Listener listener = {.context = timing, .finish = finish, .free = launch_timing_free};
+    if (timing->machine) {
+        uint32_t sms = (uint32_t)plan->simulator->device.model.sms;
+        timing->precedent = precedent_of(plan);
+        uint64_t followed = follower_count(plan->block_count, sms, plan->wave_blocks / sms);
+        if (!is_counted || !will_do(timing->precedent, plan))
+            timing->records = follower_attach(plan, timing->machine,
+                                              follower_spread(plan->block_count, followed));
+        /* An odd stride does not fall in step with the rows of a grid. */
+        timing->load_stride = plan->block_count / MOST_LOADS | 1;
+        timing->load_count = (plan->block_count - 1) / timing->load_stride + 1;
+        timing->loads = g_new0(BlockLoad, timing->load_count);
+        listener.block_end = hear_block_end;
+    }
+    plan_listen(plan, &listener);
 }

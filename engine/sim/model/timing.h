@@ -1,12 +1,24 @@
+/* The one home of a kernel's time. With a listing of the machine code it is modelled cycle by
+ * cycle:
+ *
+ *     follower  records the blocks that one SM would get
+ *     follow/   turns their way through the PTX into machine instructions
+ *     sm/       issues those on one SM, with its share of L2 and DRAM
+ *     estimate  scales that to the grid, through `waves`
+ *     describe, gains  put the result into the profile
+ *
+ * Without one, `rough` estimates it from the counters. */
 #pragma once
 
-#include "engine/report/profile.h"
+#include "engine/sim/machine/state.h"
+#include "engine/sim/model/estimate.h"
 
-/* Sets a counted profile's modelled time and its bottleneck. `code_length` is the kernel's number
- * of PTX instructions. `latest_clock` is the largest cycle count that the kernel itself has read,
- * which its time may not contradict. */
-void timing_estimate(const GpuModel *model, Profile *profile, uint32_t code_length,
-                     uint64_t latest_clock);
+/* For a launch that runs whole. Attach it last: it works from what others put in the profile.
+ * Unless counters are among those, it needs a listing. */
+void timing_attach(GridPlan *plan, Profile *profile, bool is_counted);
 
-/* The time that the Tensor Cores of the whole GPU need, with each type at its own peak. */
-double timing_tensor_seconds(const GpuModel *model, const Counters *counters);
+/* The module's own, made on first use. NULL without a listing. */
+const MachineKernel *timing_machine_kernel(const GridPlan *plan);
+
+/* Fills the profile from evidence that the caller gathered. */
+void timing_conclude(const GridPlan *plan, const Evidence *evidence, Profile *profile);

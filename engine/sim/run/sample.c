@@ -19,17 +19,28 @@ static void mark_written(G_GNUC_UNUSED void *context, const AccessEvent *event)
                               event->address - allocation->base);
 }
 
+void sample_choose(GridPlan *plan, const uint32_t *clusters, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++)
+        g_assert(clusters[i] < plan->block_count / plan->cluster_blocks);
+    plan->chosen_clusters = clusters;
+    plan->block_count = count * plan->cluster_blocks;
+    plan->serial = true;
+}
+
+void sample_end_early(GridPlan *plan)
+{
+    g_assert(plan->chosen_clusters);
+    plan->block_count = plan->attempt->next_block;
+}
+
 DeviceStatus sample_run(const Launch *launch, const Sample *sample)
 {
     GridPlan plan;
     DeviceStatus status = plan_init(&plan, launch, NULL);
     if (status != DEVICE_OK)
         return status;
-    for (uint32_t i = 0; i < sample->cluster_count; i++)
-        g_assert(sample->clusters[i] < plan.block_count / plan.cluster_blocks);
-    plan.chosen_clusters = sample->clusters;
-    plan.block_count = sample->cluster_count * plan.cluster_blocks;
-    plan.serial = true;
+    sample_choose(&plan, sample->clusters, sample->cluster_count);
     plan_listen(&plan, sample->listener);
     if (sample->stores == STORES_KEPT)
         plan_listen(&plan, &(Listener){.global_access = mark_written});

@@ -25,3 +25,8 @@ uint64_t sample_cluster_count(const Launch *launch);
 
 /* Gives the status of the refusal or the fault that ended it, if any. Printed text is dropped. */
 DeviceStatus sample_run(const Launch *launch, const Sample *sample);
+
+/* Makes a plan of one's own into a sample. `clusters` must last until it has run. */
+void sample_choose(GridPlan *plan, const uint32_t *clusters, uint32_t count);
+/* Lets the blocks that have started finish, and starts no more. */
+void sample_end_early(GridPlan *plan);

@@ -1,0 +1,224 @@
+#include "engine/sim/model/estimate.h"
+
+#include "engine/base/numbers.h"
+#include "engine/sim/model/sm/census.h"
+
+/* Blocks whose loads differ by less than this share are dealt out as if they were alike. */
+static const double EVEN_ENOUGH = 0.02;
+/* With more waves than this, the order of uneven blocks hardly matters. */
+enum { MOST_DEALT_WAVES = 48 };
+
+/* The sizes that the driver may set aside for shared memory, out of L1. */
+static const int CARVE_OUT_KB[] = {0, 8, 16, 32, 64, 100, 132, 164, 196, 228};
+
+static uint32_t l1_bytes_beside(const GpuModel *model, const Profile *profile)
+{
+    int needed = profile->occupancy.blocks * (profile->shared_bytes + model->shared_reserved_bytes);
+    size_t choice = 0;
+    while (choice + 1 < G_N_ELEMENTS(CARVE_OUT_KB) && CARVE_OUT_KB[choice] * 1024 < needed)
+        choice++;
+    return (uint32_t)(model->l1_kb - MIN(CARVE_OUT_KB[choice], model->shared_kb_per_sm)) * 1024;
+}
+
+BlockLoad block_record_load(const BlockRecord *record)
+{
+    BlockLoad load = {0};
+    for (uint32_t warp = 0; warp < record->warp_count; warp++) {
+        float instructions = (float)record->warps[warp].instructions;
+        load.total += instructions;
+        load.longest_warp = MAX(load.longest_warp, instructions);
+    }
+    return load;
+}
+
+static void add_record(Study *study, const BlockRecord *record)
+{
+    BlockLoad load = block_record_load(record);
+    for (uint32_t warp = 0; warp < record->warp_count; warp++)
+        study->recorded_work += (double)record->warps[warp].recorded_instructions;
+    g_array_append_val(study->own_loads, load);
+    study->own_work += load.total;
+    BlockItinerary *block = block_itinerary_new(record);
+    study->instructions += (double)block->instructions;
+    g_ptr_array_add(study->blocks, block);
+}
+
+static BlockLoad mean_load(const BlockLoad *loads, uint64_t count)
+{
+    double total = 0, longest_warp = 0;
+    for (uint64_t i = 0; i < count; i++) {
+        total += loads[i].total;
+        longest_warp += loads[i].longest_warp;
+    }
+    return (BlockLoad){(float)(total / (double)count), (float)(longest_warp / (double)count)};
+}
+
+static BlockLoad largest_load(const BlockLoad *loads, uint64_t count)
+{
+    BlockLoad largest = loads[0];
+    for (uint64_t i = 1; i < count; i++)
+        largest = loads[i].total > largest.total ? loads[i] : largest;
+    return largest;
+}
+
+static uint64_t blocks_on_busiest_sm(const Study *study)
+{
+    return divide_up(study->grid_blocks, (uint64_t)study->costs.sms);
+}
+
+static void plan_job(Study *study)
+{
+    const Evidence *evidence = &study->evidence;
+    const Profile *profile = evidence->profile;
+    double on_busiest = (double)blocks_on_busiest_sm(study);
+    double even_crowd = (double)study->grid_blocks / on_busiest;
+    double busiest_work = study->own_work / evidence->records->len * on_busiest;
+    study->job = (SmJob){
+        .kernel = evidence->kernel,
+        .costs = &study->costs,
+        .blocks = study->blocks,
+        .regions = study->regions,
+        .resident_blocks = (uint32_t)MAX(profile->occupancy.blocks, 1),
+        .l1_bytes = l1_bytes_beside(evidence->model, profile),
+        .stack_bytes = MAX((uint32_t)profile->stack_bytes, evidence->kernel->ptx->stack_bytes),
+        .crowd = CLAMP(study->grid_work / busiest_work, 1, even_crowd),
+        .block_interval = study->costs.block_interval * even_crowd,
+        .instruction_limit = evidence->instruction_limit};
+}
+
+Study *study_new(const Evidence *evidence)
+{
+    Study *study = g_new(Study, 1);
+    *study = (Study){.evidence = *evidence,
+                     .costs = costs_of(evidence->model, evidence->kernel->sass->uses_tensor_cores),
+                     .blocks = g_ptr_array_new_with_free_func((GDestroyNotify)block_itinerary_free),
+                     .own_loads = g_array_new(FALSE, FALSE, sizeof(BlockLoad)),
+                     .grid_blocks = dim3_volume(evidence->profile->grid)};
+    for (guint i = 0; i < evidence->records->len; i++)
+        add_record(study, evidence->records->pdata[i]);
+    study->own_work = MAX(study->own_work, 1);
+    study->recorded_work = MAX(study->recorded_work, 1);
+    double mean_work = mean_load(evidence->loads, evidence->load_count).total;
+    study->grid_work = MAX(mean_work * (double)study->grid_blocks, study->own_work);
+
+    double waves =
+        (double)blocks_on_busiest_sm(study) / MAX(evidence->profile->occupancy.blocks, 1);
+    CensusRequest census = {.records = evidence->records,
+                            .probes = evidence->probes,
+                            .counted = evidence->profile->buffers,
+                            .replication = study->grid_work / study->recorded_work,
+                            .waves = MAX(waves, 1)};
+    study->regions = census_take(&census, &study->costs);
+    plan_job(study);
+    return study;
+}
+
+void study_free(Study *study)
+{
+    g_ptr_array_unref(study->blocks);
+    g_array_unref(study->regions);
+    g_array_unref(study->own_loads);
+    g_free(study);
+}
+
+static Pace pace_of(const SmJob *job, const SmResult *sm, double work)
+{
+    static const Stall own_stalls[] = {STALL_SELECTED, STALL_WAIT, STALL_LONG_SCOREBOARD,
+                                       STALL_SHORT_SCOREBOARD, STALL_BRANCH_RESOLVING};
+    double own_cycles = 0;
+    for (guint pc = 0; pc < job->kernel->sass->code->len; pc++)
+        for (size_t i = 0; i < G_N_ELEMENTS(own_stalls); i++)
+            own_cycles += sm->stalls[pc].of[own_stalls[i]];
+    return (Pace){.resident_blocks = job->resident_blocks,
+                  .shared_cycles = sm_busiest_cycles(sm) / work,
+                  .lone_cycles = own_cycles / work};
+}
+
+static double uneven_grid_cycles(const Study *study, Pace pace)
+{
+    const Evidence *evidence = &study->evidence;
+    uint64_t blocks = study->grid_blocks;
+    uint32_t sms = (uint32_t)study->costs.sms;
+    if (blocks > (uint64_t)sms * pace.resident_blocks * MOST_DEALT_WAVES) {
+        BlockLoad mean = mean_load(evidence->loads, evidence->load_count);
+        BlockLoad largest = largest_load(evidence->loads, evidence->load_count);
+        return MAX(waves_even_cycles(mean, blocks, sms, pace),
+                   waves_even_cycles(largest, 1, 1, pace));
+    }
+    g_autofree BlockLoad *loads = g_new(BlockLoad, blocks);
+    for (uint64_t i = 0; i < blocks; i++)
+        loads[i] = evidence->loads[i * evidence->load_count / blocks];
+    return waves_cycles(loads, blocks, sms, pace);
+}
+
+/* How many times as long as the followed blocks the whole grid takes. */
+static double grid_ratio(const Study *study, Pace pace)
+{
+    const Evidence *evidence = &study->evidence;
+    BlockLoad mean = mean_load(evidence->loads, evidence->load_count);
+    BlockLoad largest = largest_load(evidence->loads, evidence->load_count);
+    guint own_count = study->own_loads->len;
+    if (largest.total <= mean.total * (1 + EVEN_ENOUGH))
+        return waves_even_cycles(mean, study->grid_blocks, (uint32_t)study->costs.sms, pace) /
+               waves_even_cycles(mean, own_count, 1, pace);
+    const BlockLoad *own = (const BlockLoad *)(void *)study->own_loads->data;
+    return uneven_grid_cycles(study, pace) / waves_cycles(own, own_count, 1, pace);
+}
+
+/* What the followed blocks add to a longer run, in which the first and last overlap with others. */
+static double steady_cycles(const SmJob *job, const SmResult *sm, double cycles)
+{
+    uint32_t later_blocks = sm->started_blocks - MIN(job->resident_blocks, sm->started_blocks);
+    if (!sm->finished || later_blocks < job->resident_blocks)
+        return cycles;
+    return CLAMP(sm->last_start / later_blocks * sm->started_blocks, sm_busiest_cycles(sm), cycles);
+}
+
+/* For how long the SM's work alone would keep the whole GPU's supply of a resource busy. */
+static double whole_gpu_cycles(const SmJob *job, const SmResult *sm, Resource resource)
+{
+    double sms = job->costs->sms;
+    switch (resource) {
+    case RESOURCE_DRAM:
+    case RESOURCE_ATOMICS: return sm->busy[resource] / job->crowd;
+    case RESOURCE_L2: return MAX(sm->busy[resource] / sms, sm->l2_cycles / job->crowd);
+    case RESOURCE_BLOCKS: return sm->started_blocks * job->costs->block_interval;
+    default: return sm->busy[resource] / sms;
+    }
+}
+
+Estimate study_run(const Study *study, const SmJob *job)
+{
+    SmResult sm = sm_run(job);
+    double share_done = (double)MAX(sm.instructions, 1) / MAX(study->instructions, 1);
+    double work_done = MIN(share_done * study->recorded_work, study->own_work);
+    double own_cycles = sm.finished ? sm.cycles : sm.cycles * study->own_work / work_done;
+    double ratio = grid_ratio(study, pace_of(job, &sm, work_done));
+    double cycles = ratio > 1 ? own_cycles + (ratio - 1) * steady_cycles(job, &sm, own_cycles)
+                              : own_cycles * ratio;
+
+    const Costs *costs = &study->costs;
+    double scale = study->grid_work / work_done;
+    Estimate estimate = {
+        .sm = sm, .seconds = costs->launch_seconds + cycles / costs->hertz, .scale = scale};
+    /* Among many more blocks like its own, it would take its share of the busiest resource, or of
+     * the SMs' places for blocks. */
+    double filled = (double)study->grid_blocks / costs->sms / job->resident_blocks;
+    double evenness =
+        MIN(study->grid_work / (double)study->grid_blocks /
+                MAX(largest_load(study->evidence.loads, study->evidence.load_count).total, 1),
+            1);
+    double saturated = cycles * (filled < 1 ? filled * evenness : 1);
+    for (Resource resource = 0; resource < RESOURCE_COUNT; resource++) {
+        double busy = whole_gpu_cycles(job, &sm, resource) * scale;
+        estimate.use[resource] = busy / costs->hertz / estimate.seconds;
+        saturated = MAX(saturated, busy);
+    }
+    estimate.saturated_seconds = MIN(saturated, cycles) / costs->hertz;
+    return estimate;
+}
+
+void estimate_clear(Estimate *estimate)
+{
+    sm_result_clear(&estimate->sm);
+}

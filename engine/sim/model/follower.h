@@ -1,0 +1,18 @@
+/* The listener that records chosen blocks of a launch for the cycle-level model. */
+#pragma once
+
+#include "engine/sim/machine/state.h"
+#include "engine/sim/model/follow/recording.h"
+
+/* How many blocks the busiest SM gets, or as many as are worth following. */
+uint64_t follower_count(uint64_t blocks, uint32_t sms, uint32_t resident_blocks);
+
+/* Indices (uint32_t, ascending), one from each of `count` stretches of the grid. The first is 0. */
+GArray *follower_spread(uint64_t blocks, uint64_t count);
+
+/* Follows the blocks in `chosen`, which it keeps, until their records grow too large. Without
+ * `chosen` it follows all. The result (BlockRecord, in no order) lasts as long as the plan. */
+GPtrArray *follower_attach(GridPlan *plan, const MachineKernel *kernel, GArray *chosen);
+
+/* Puts records in the order of their blocks. */
+void follower_sort(GPtrArray *records);

@@ -1,0 +1,146 @@
+#include "engine/sim/model/sampling.h"
+
+#include "engine/base/numbers.h"
+#include "engine/device/launch.h"
+#include "engine/sim/machine/cluster.h"
+#include "engine/sim/model/follower.h"
+#include "engine/sim/model/timing.h"
+#include "engine/sim/run/sample.h"
+
+/* In the watchdog's units of work, of which a core does about a hundred million in a second. */
+enum { SAMPLE_WORK = 25000000, WHOLE_WORK = 50000000 };
+/* So many clusters are tried even if one SM gets fewer, to see whether they are uneven. */
+enum { FEWEST_PROBES = 32 };
+
+typedef struct {
+    GridPlan *plan;
+    uint32_t fewest_blocks;
+    uint64_t blocks, work;
+} Spending;
+
+static void hear_block_end(void *context, const BlockEvent *event)
+{
+    Spending *spending = context;
+    spending->work += event->block->watchdog.work;
+    if (++spending->blocks >= spending->fewest_blocks && spending->work >= SAMPLE_WORK)
+        sample_end_early(spending->plan);
+}
+
+/* Both ends of the grid come first, then the rest in an order that is even wherever it is cut. */
+static GArray *clusters_to_try(uint64_t clusters, uint64_t wanted)
+{
+    g_autoptr(GArray) ascending = follower_spread(clusters, MIN(wanted, clusters));
+    g_array_index(ascending, uint32_t, ascending->len - 1) = (uint32_t)clusters - 1;
+    GArray *order = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    g_array_append_val(order, g_array_index(ascending, uint32_t, 0));
+    if (ascending->len > 1)
+        g_array_append_val(order, g_array_index(ascending, uint32_t, ascending->len - 1));
+    for (guint step = 1U << g_bit_storage(ascending->len); step > 0; step /= 2)
+        for (guint i = step; i + 1 < ascending->len; i += 2 * step)
+            g_array_append_val(order, g_array_index(ascending, uint32_t, i));
+    return order;
+}
+
+/* Gives one SM its blocks from among the records, at even distances. The others are probes. */
+static void conclude(const GridPlan *plan, GPtrArray *records, Profile *profile)
+{
+    const GpuModel *model = &plan->simulator->device.model;
+    guint resident = (guint)MAX(profile->occupancy.blocks, 1);
+    guint on_busiest = (guint)divide_up(dim3_volume(profile->grid), (uint64_t)model->sms);
+    guint clusters = records->len / plan->cluster_blocks, own_count = MIN(on_busiest, clusters);
+    if (own_count < on_busiest && own_count > resident)
+        own_count -= own_count % resident;
+
+    follower_sort(records);
+    g_autoptr(GPtrArray) own = g_ptr_array_new();
+    g_autoptr(GPtrArray) probes = g_ptr_array_new();
+    g_autofree BlockLoad *loads = g_new(BlockLoad, records->len);
+    for (guint i = 0; i < records->len; i++) {
+        bool is_own = own->len < own_count && i == (uint64_t)own->len * records->len / own_count;
+        g_ptr_array_add(is_own ? own : probes, records->pdata[i]);
+        loads[i] = block_record_load(records->pdata[i]);
+    }
+    timing_conclude(plan,
+                    &(Evidence){.kernel = timing_machine_kernel(plan),
+                                .model = model,
+                                .profile = profile,
+                                .records = own,
+                                .probes = probes,
+                                .loads = loads,
+                                .load_count = records->len},
+                    profile);
+}
+
+/* No check is there to say which bytes were written, and none may later seem unset. */
+static void mark_stored_allocations(G_GNUC_UNUSED void *context, const Grid *grid)
+{
+    const GPtrArray *touched = grid->plan->touched;
+    for (guint i = 0; i < touched->len; i++) {
+        const TouchedAllocation *each = touched->pdata[i];
+        if (each->journal)
+            allocation_mark(each->allocation, 0, each->allocation->bytes, true);
+    }
+}
+
+static DeviceStatus run_whole(GridPlan *plan, ModelledLaunch *modelled)
+{
+    timing_attach(plan, modelled->profile, false);
+    plan_listen(plan, &(Listener){.finish = mark_stored_allocations});
+    modelled->share_run = 1;
+    return plan_run(plan, STORES_KEPT, NULL, NULL);
+}
+
+/* Leaves the profile without `cycles`, and memory as it was, if the launch had better run whole. */
+static DeviceStatus run_sample(GridPlan *plan, ModelledLaunch *modelled)
+{
+    uint32_t blocks = plan->block_count, sms = (uint32_t)plan->simulator->device.model.sms;
+    uint32_t resident = plan->wave_blocks / sms;
+    uint64_t followed = follower_count(blocks, sms, resident);
+    g_autoptr(GArray) order =
+        clusters_to_try(blocks / plan->cluster_blocks, MAX(followed, FEWEST_PROBES));
+    sample_choose(plan, (const uint32_t *)(void *)order->data, order->len);
+    Spending spending = {plan,
+                         .fewest_blocks = (uint32_t)MIN(followed, resident) * plan->cluster_blocks};
+    GPtrArray *records = follower_attach(plan, timing_machine_kernel(plan), NULL);
+    plan_listen(plan, &(Listener){.context = &spending, .block_end = hear_block_end});
+    while (plan_advance(plan))
+        continue;
+
+    bool is_complete = spending.blocks == blocks;
+    bool is_cheap = (double)spending.work * blocks <= (double)WHOLE_WORK * (double)spending.blocks;
+    /* Its blocks may have waited for ones that were not chosen. */
+    bool is_stuck = plan->attempt->status == DEVICE_TIMEOUT && plan->attempt->next_block > 1;
+    if (!is_complete && (is_cheap || is_stuck)) {
+        plan_run(plan, STORES_UNDONE, NULL, NULL);
+        return DEVICE_OK;
+    }
+    mark_stored_allocations(NULL, plan->attempt);
+    DeviceStatus status = plan_run(plan, STORES_KEPT, NULL, NULL);
+    modelled->share_run = (double)spending.blocks / blocks;
+    if (status == DEVICE_OK)
+        conclude(plan, records, modelled->profile);
+    return status;
+}
+
+static DeviceStatus with_plan(const Launch *launch, ModelledLaunch *modelled,
+                              DeviceStatus (*run)(GridPlan *, ModelledLaunch *))
+{
+    GridPlan plan;
+    DeviceStatus status = plan_init(&plan, launch, modelled->findings);
+    if (status != DEVICE_OK)
+        return status;
+    status = timing_machine_kernel(&plan) ? run(&plan, modelled) : DEVICE_NO_KERNEL_IMAGE;
+    plan_clear(&plan);
+    return status;
+}
+
+DeviceStatus sampling_run(const Launch *launch, ModelledLaunch *modelled)
+{
+    Profile *profile = modelled->profile;
+    launch_describe(launch, &launch->module->simulator->device.model, profile);
+    DeviceStatus status = modelled->whole ? DEVICE_OK : with_plan(launch, modelled, run_sample);
+    if (status == DEVICE_OK && !profile->cycles)
+        status = with_plan(launch, modelled, run_whole);
+    profile->counted = profile->cycles != NULL;
+    return status;
+}

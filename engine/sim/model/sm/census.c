@@ -1,0 +1,286 @@
+#include "engine/sim/model/sm/census.h"
+
+#include "engine/sim/model/sm/lines.h"
+
+#include <math.h>
+
+/* An access to this many lines, in a shape that it seldom repeats, is taken to be at random. */
+enum { SCATTERED_LINES = 6 };
+/* Blocks sweep through an allocation if their numbers and their addresses correlate this well. */
+static const double SWEEP_CORRELATION = 0.9;
+static const double DENSE_SHARE = 0.75;
+
+typedef struct {
+    uint64_t start, end;
+} Span;
+
+typedef struct {
+    double count, x, y, xx, xy, yy;
+} Correlation;
+
+/* The sample's use of one allocation. */
+typedef struct {
+    Span read, written;
+    double read_lines, fetches, read_sectors;
+    double read_bytes; /* however often each was read */
+    double written_lines, written_sectors, written_bytes;
+    double atomic_slices;
+    double requested_lines, scattered_lines;
+    double counted_sectors;        /* that the whole grid read from DRAM; 0 when unknown */
+    double block_sum, block_count; /* of the lines that the current block reads */
+    Correlation sweep;
+} Tally;
+
+typedef struct {
+    GArray *tallies;
+    LineTable lines, slices;
+    GHashTable *shapes_seen;
+} Census;
+
+static void span_add(Span *span, uint64_t start, uint64_t end)
+{
+    if (end == 0)
+        return;
+    span->start = span->end ? MIN(span->start, start) : start;
+    span->end = MAX(span->end, end);
+}
+
+static double span_units(Span span, int unit)
+{
+    uint64_t units = (span.end + (uint64_t)unit - 1) / (uint64_t)unit - span.start / (uint64_t)unit;
+    return (double)MAX(units, 1);
+}
+
+static Tally *tally_of(Census *census, const Operation *operation)
+{
+    if (operation->region >= census->tallies->len)
+        g_array_set_size(census->tallies, operation->region + 1U);
+    return &g_array_index(census->tallies, Tally, operation->region);
+}
+
+static uint64_t line_of(const Operation *operation, int part)
+{
+    return operation->address / LINE_BYTES + (uint64_t)operation->shape->lines[part].distance;
+}
+
+static bool reads(const Operation *operation)
+{
+    return !operation->writes || operation->role == ROLE_ATOMIC;
+}
+
+static void widen(Tally *tally, const Operation *operation)
+{
+    uint64_t start = line_of(operation, 0) * LINE_BYTES;
+    uint64_t end = (line_of(operation, operation->shape->line_count - 1) + 1) * LINE_BYTES;
+    if (reads(operation))
+        span_add(&tally->read, start, end);
+    if (operation->writes)
+        span_add(&tally->written, start, end);
+}
+
+static void count_read(Tally *tally, LineState *state, uint8_t sectors)
+{
+    uint8_t before = state->present;
+    state->present |= sectors;
+    tally->read_lines += !before;
+    tally->read_sectors += sector_count(state->present & ~before);
+    tally->fetches += sector_count(fetches_of(state->present) & ~fetches_of(before)) / 2.0;
+}
+
+static void count_write(Tally *tally, LineState *state, const LinePart *part)
+{
+    tally->written_lines += !state->dirty;
+    tally->written_sectors += sector_count(part->sectors & ~state->dirty);
+    state->dirty |= part->sectors;
+    int room = sector_count(state->dirty) * SECTOR_BYTES - state->written_bytes;
+    tally->written_bytes += MIN(part->bytes, room);
+    state->written_bytes += MIN(part->bytes, room);
+}
+
+static void count_operation(Census *census, const Operation *operation)
+{
+    Tally *tally = tally_of(census, operation);
+    const Shape *shape = operation->shape;
+    widen(tally, operation);
+    if (reads(operation)) {
+        bool is_novel = shape->line_count >= SCATTERED_LINES &&
+                        g_hash_table_add(census->shapes_seen, operation->shape);
+        tally->read_bytes += shape->distinct * shape->width;
+        tally->requested_lines += shape->line_count;
+        tally->scattered_lines += is_novel ? shape->line_count : 0;
+        tally->block_sum += (double)(line_of(operation, 0) % UINT32_MAX);
+        tally->block_count++;
+    }
+    for (int i = 0; i < shape->line_count; i++) {
+        LineState *state = line_table_get(&census->lines, line_of(operation, i));
+        if (reads(operation))
+            count_read(tally, state, shape->lines[i].sectors);
+        if (operation->writes)
+            count_write(tally, state, &shape->lines[i]);
+        if (operation->role != ROLE_ATOMIC)
+            continue;
+        LineState *slice = line_table_get(&census->slices, line_of(operation, i) / SLICE_LINES);
+        tally->atomic_slices += !slice->has_atomics;
+        slice->has_atomics = true;
+    }
+}
+
+static void correlate(Correlation *sums, double x, double y)
+{
+    *sums = (Correlation){sums->count + 1,  sums->x + x,      sums->y + y,
+                          sums->xx + x * x, sums->xy + x * y, sums->yy + y * y};
+}
+
+static bool sweeps(Correlation sums)
+{
+    double covariance = sums.count * sums.xy - sums.x * sums.y;
+    double x_variance = sums.count * sums.xx - sums.x * sums.x;
+    double y_variance = sums.count * sums.yy - sums.y * sums.y;
+    return y_variance > sums.count * sums.count &&
+           fabs(covariance) > SWEEP_CORRELATION * sqrt(x_variance * y_variance);
+}
+
+static void count_block(Census *census, const BlockRecord *record, bool is_probe)
+{
+    for (uint32_t warp = 0; warp < record->warp_count; warp++) {
+        const GArray *operations = record->warps[warp].operations;
+        for (guint i = 0; i < operations->len; i++) {
+            const Operation *operation = &g_array_index(operations, Operation, i);
+            if (!operation->shape || operation->space != PTX_SPACE_GLOBAL)
+                continue;
+            if (is_probe)
+                widen(tally_of(census, operation), operation);
+            else
+                count_operation(census, operation);
+        }
+    }
+    for (guint i = 0; i < census->tallies->len; i++) {
+        Tally *tally = &g_array_index(census->tallies, Tally, i);
+        if (tally->block_count > 0)
+            correlate(&tally->sweep, record->index, tally->block_sum / tally->block_count);
+        tally->block_sum = tally->block_count = 0;
+    }
+}
+
+/* Allocations lie far apart, so a counted one belongs to the tally whose addresses it holds. */
+static void take_counts(Tally *tally, const GArray *counted)
+{
+    uint64_t inside = MAX(tally->read.end, tally->written.end);
+    const BufferUse *own = NULL;
+    for (guint i = 0; i < counted->len; i++)
+        if (g_array_index(counted, BufferUse, i).base < inside)
+            own = &g_array_index(counted, BufferUse, i);
+    if (!own)
+        return;
+    tally->counted_sectors = (double)own->read_sectors;
+    if (own->read_end)
+        span_add(&tally->read, own->base + own->read_start, own->base + own->read_end);
+    if (own->write_end)
+        span_add(&tally->written, own->base + own->write_start, own->base + own->write_end);
+    if (own->atomic_end) {
+        span_add(&tally->read, own->base + own->atomic_start, own->base + own->atomic_end);
+        span_add(&tally->written, own->base + own->atomic_start, own->base + own->atomic_end);
+    }
+}
+
+static double least_line_cycles(const Costs *costs, double lines, Span span, bool scattered)
+{
+    bool is_dense = !scattered && lines > DENSE_SHARE * span_units(span, LINE_BYTES);
+    return is_dense ? costs->dram_dense_line : costs->dram_sparse_line;
+}
+
+static void infer_reads(RegionUse *use, const Tally *tally, const CensusRequest *request,
+                        const Costs *costs)
+{
+    double unshared = tally->fetches * request->replication;
+    use->fetches = MIN(unshared, span_units(tally->read, FETCH_BYTES));
+    if (tally->counted_sectors > 0)
+        use->fetches =
+            MIN(use->fetches, tally->counted_sectors * tally->fetches / tally->read_sectors);
+    use->fetches = MAX(use->fetches, tally->fetches);
+    double lines = MIN(tally->read_lines * request->replication, use->fetches);
+    lines = MIN(lines, span_units(tally->read, LINE_BYTES));
+
+    use->useful_bytes = MIN(tally->read_bytes * request->replication, use->fetches * FETCH_BYTES);
+    use->scattered = tally->scattered_lines > tally->requested_lines / 2;
+    use->read_again = !sweeps(tally->sweep) && unshared > use->fetches;
+    double sharers = unshared / use->fetches;
+    use->companions = use->scattered    ? 1
+                      : use->read_again ? MAX(sharers / request->waves, 1)
+                                        : sharers;
+    double fetches_at_once =
+        use->scattered ? tally->fetches / tally->read_lines : use->fetches / lines;
+    if (use->scattered && tally->requested_lines > 2 * tally->read_lines)
+        fetches_at_once = 1;
+    double least = least_line_cycles(costs, lines, tally->read, use->scattered) / fetches_at_once;
+    use->fetch_cycles = MAX(costs->dram_read_sector * FETCH_BYTES / SECTOR_BYTES, least);
+}
+
+static double written_lines(const Tally *tally, double replication)
+{
+    return MIN(tally->written_lines * replication, span_units(tally->written, LINE_BYTES));
+}
+
+/* A sector that is only partly written has to be read before it can go back. */
+static void infer_writes(RegionUse *use, const Tally *tally, double replication, double evicted,
+                         const Costs *costs)
+{
+    double lines = written_lines(tally, replication);
+    double sectors =
+        MIN(tally->written_sectors * replication, span_units(tally->written, SECTOR_BYTES));
+    double filled = MIN(tally->written_bytes * replication / SECTOR_BYTES / sectors, 1);
+    bool needs_filling = filled < DENSE_SHARE && tally->read_sectors < tally->written_sectors;
+    double least = least_line_cycles(costs, lines, tally->written, false);
+    double cycles = MAX(costs->dram_write_sector * sectors / lines, least);
+    use->useful_bytes += evicted * filled * sectors * SECTOR_BYTES;
+    use->writers = tally->written_lines * replication / lines;
+    use->line_write_cycles = evicted * cycles * (needs_filling ? 2 : 1);
+    use->line_write_bytes = evicted * sectors / lines * SECTOR_BYTES;
+
+    double slices = tally->atomic_slices * replication;
+    use->atomic_rivals =
+        slices / MIN(MAX(slices, 1), span_units(tally->written, SLICE_LINES * LINE_BYTES));
+}
+
+GArray *census_take(const CensusRequest *request, const Costs *costs)
+{
+    g_autoptr(GArray) tallies = g_array_new(FALSE, TRUE, sizeof(Tally));
+    g_autoptr(GHashTable) shapes_seen = g_hash_table_new(NULL, NULL);
+    Census census = {.tallies = tallies, .shapes_seen = shapes_seen};
+    for (guint i = 0; i < request->records->len; i++)
+        count_block(&census, request->records->pdata[i], false);
+    for (guint i = 0; request->probes && i < request->probes->len; i++)
+        count_block(&census, request->probes->pdata[i], true);
+    line_table_clear(&census.lines);
+    line_table_clear(&census.slices);
+
+    double dirty_bytes = 0;
+    for (guint i = 0; i < tallies->len; i++) {
+        Tally *tally = &g_array_index(tallies, Tally, i);
+        if (request->counted)
+            take_counts(tally, request->counted);
+        dirty_bytes += written_lines(tally, request->replication) * LINE_BYTES;
+    }
+    /* What is still in L2 when the launch ends costs the launch nothing. */
+    double evicted = 1 - costs->l2_dirty_bytes / MAX(dirty_bytes, costs->l2_dirty_bytes);
+
+    GArray *uses = g_array_sized_new(FALSE, TRUE, sizeof(RegionUse), tallies->len);
+    for (guint i = 0; i < tallies->len; i++) {
+        const Tally *tally = &g_array_index(tallies, Tally, i);
+        RegionUse use = {.companions = 1, .writers = 1};
+        if (tally->fetches > 0)
+            infer_reads(&use, tally, request, costs);
+        if (tally->written_lines > 0)
+            infer_writes(&use, tally, request->replication, evicted, costs);
+        g_array_append_val(uses, use);
+    }
+    return uses;
+}
+
+double census_least_dram_cycles(const GArray *regions, const Costs *costs)
+{
+    double bytes = 0;
+    for (guint i = 0; i < regions->len; i++)
+        bytes += g_array_index(regions, RegionUse, i).useful_bytes;
+    return bytes / SECTOR_BYTES * costs->dram_read_sector;
+}

@@ -1,0 +1,130 @@
+/* Each of the H100's figures comes from the launches of tests/calibration/timing/micro that its
+ * comment quotes. None is fitted to a whole kernel. Another GPU takes its rates from its data
+ * sheet, and the H100's latencies. */
+#include "engine/sim/model/sm/costs.h"
+
+#include <glib.h>
+
+#define MB (1024.0 * 1024.0)
+
+/* While a kernel with Tensor Core instructions runs, an H100's SMs slow from 1980 MHz. L2 and DRAM
+ * do not ("fp16_k16 latency": an SM's cycles against the GPU's). */
+static const double TENSOR_CLOCK_SHARE = 1800.0 / 1980;
+
+// clang-format off
+static const Costs h100 = {
+    .launch_seconds = 1.92e-6,                 /* "empty launch", less its SM's cycles */
+    .block_interval = 1.19,                    /* "empty blocks" */
+    .block_turnaround = 265,                   /* "blocks of 32 in turn" */
+    .warp_interval = 2,                        /* "blocks of 1024 in turn" */
+    .code_miss = 330, .code_line = 16,         /* "empty launch", "cold instructions" */
+
+    .unit_cycles = {                           /* each "rate" of pipes.cu and first_level.cu */
+        [UNIT_FLOAT] = 1, [UNIT_MULTIPLIER] = 2, [UNIT_LOGIC] = 2, [UNIT_HALF] = 2,
+        [UNIT_DOUBLE] = 2, [UNIT_UNIFORM] = 2, [UNIT_TENSOR] = 2, [UNIT_SPECIAL] = 8,
+        [UNIT_INDEXED] = 2, [UNIT_SHARED] = 1, [UNIT_GLOBAL] = 1},
+    .queue_depth = {                           /* the throttles' shares in the same launches */
+        [UNIT_SPECIAL] = 2, [UNIT_INDEXED] = 4, [UNIT_SHARED] = 8, [UNIT_GLOBAL] = 12},
+    .unit_latency = {                          /* each "latency" there */
+        [UNIT_SPECIAL] = 17, [UNIT_INDEXED] = 28, [UNIT_SHARED] = 23, [UNIT_GLOBAL] = 33,
+        [UNIT_DOUBLE] = 40, [UNIT_TENSOR] = 24, [UNIT_UNIFORM] = 12},
+    .operand_latency = 10,
+    .taken_branch = 5, .divergent_branch = 12, /* "shortest loop", "if and else" */
+    .mma_overhead = 2.2, .sparse_overhead = 2, /* tensor.cu */
+    .group_product_latency = 45,
+
+    .barrier_latency = 12,                     /* "barrier of 4 warps" */
+    .mbarrier_latency = 30,                    /* "bulk copy of 0 bytes" */
+    .constant_replay = 11,                     /* "constant_eight latency" */
+    .shuffle_latency = 26,
+    .shared_atomic_latency = 27,
+    .wavefront_latency = 2,                    /* "shared_load4 latency: stride 128" */
+    .l1_latency = 33,
+    .read_port = 0.457, .write_port = 1,       /* "read by 1 SMs", "write by 1 SMs" */
+    .bulk_port = 0.3, .bulk_latency = 30,      /* "bulk copy of 32768 bytes", "of 128 bytes" */
+    .write_buffer = 220,                       /* "warps add to 1 words": the SMs' lead on L2 */
+    .drain_latency = 30,                       /* "blocks in turn, storing" */
+    .fence_latency = 620,                      /* "store and fence" */
+
+    .l2_latency = 277, .l2_spread = 40,        /* "chase through 1024 KB", "l2_load4 latency" */
+    .dram_latency = 679, .dram_spread = 120,   /* "chase through DRAM" */
+    .dram_loaded = 250,                        /* "read with N lines in flight" */
+    .l2_read_request = 1 / 63.0,               /* "read scattered words of 8 MB" */
+    .l2_read_sector = 1 / 111.0,               /* "read 16 MB again" */
+    .l2_write_request = 1 / 30.0,              /* "write scattered words of 8 MB" */
+    .l2_write_sector = 1 / 65.0,               /* "write 4 MB again" */
+    .l2_partial_sector = 1 / 46.0,             /* "write words 32 bytes apart in L2" */
+    .l2_kept_bytes = 27 * MB, .l2_lost_bytes = 69 * MB, /* "read 32 MB again", "64 MB again" */
+    .l2_dirty_bytes = 21 * MB,                 /* what "write MB" and "copy MB" leave unwritten */
+    .atomic_turn = 1.44, .float_atomic_turn = 3.47,     /* "warps add to 1 words" */
+    .atomic_slices = 64,                       /* "many warps add all over" */
+    .dram_read_sector = 644 / 32768.0,         /* "read MB" */
+    .dram_write_sector = 710 / 32768.0,        /* "copy MB" */
+    .dram_dense_line = 0.045,                  /* "read words 128 bytes apart" */
+    .dram_sparse_line = 0.059,                 /* "256 bytes apart", "scattered words of 256 MB" */
+};
+// clang-format on
+
+/* For the same time at another clock, or a rate that differs by `slowdown`. */
+static void scale_dram(Costs *costs, double slowdown)
+{
+    costs->dram_read_sector *= slowdown;
+    costs->dram_write_sector *= slowdown;
+    costs->dram_dense_line *= slowdown;
+    costs->dram_sparse_line *= slowdown;
+}
+
+static void scale_l2(Costs *costs, double slowdown)
+{
+    costs->l2_read_request *= slowdown;
+    costs->l2_read_sector *= slowdown;
+    costs->l2_write_request *= slowdown;
+    costs->l2_write_sector *= slowdown;
+    costs->l2_partial_sector *= slowdown;
+    costs->atomic_slices /= slowdown;
+}
+
+/* What one scheduler does in a cycle, of a peak in TFLOP/s. */
+static double multiply_adds(const GpuModel *model, double tflops)
+{
+    return tflops * 1e12 / 2 / (model->boost_mhz * 1e6) / model->sms / SCHEDULERS_PER_SM;
+}
+
+static void take_data_sheet(Costs *costs, const GpuModel *model, const GpuModel *measured)
+{
+    double clock_ratio = (double)model->boost_mhz / measured->boost_mhz;
+    scale_dram(costs, measured->memory_gbps / model->memory_gbps * clock_ratio);
+    scale_l2(costs, (double)measured->sms / model->sms);
+    double l2_ratio = (double)model->l2_mb / measured->l2_mb;
+    costs->l2_kept_bytes *= l2_ratio;
+    costs->l2_lost_bytes *= l2_ratio;
+    costs->l2_dirty_bytes *= l2_ratio;
+    costs->unit_cycles[UNIT_FLOAT] =
+        (double)WARP_SIZE * SCHEDULERS_PER_SM / model->fp32_lanes_per_sm;
+    costs->unit_cycles[UNIT_DOUBLE] = WARP_SIZE / multiply_adds(model, model->peak.fp64);
+    if (model->capability == measured->capability)
+        return;
+    /* Only Hopper needs wgmma to reach its peak. */
+    costs->tensor_rate = MAX(multiply_adds(model, model->peak.fp16), 1);
+    costs->mma_overhead = costs->sparse_overhead = 0;
+}
+
+Costs costs_of(const GpuModel *model, bool uses_tensor_cores)
+{
+    const GpuModel *measured = gpu_model_find("h100");
+    Costs costs = h100;
+    costs.hertz = model->boost_mhz * 1e6;
+    costs.measured = g_str_equal(model->id, measured->id);
+    costs.sms = model->sms;
+    costs.l1_bytes = model->l1_kb * 1024.0;
+    costs.tensor_rate = 512; /* "wgmma n 128: rate" */
+    if (!costs.measured)
+        take_data_sheet(&costs, model, measured);
+    if (uses_tensor_cores && model->capability == measured->capability) {
+        costs.hertz *= TENSOR_CLOCK_SHARE;
+        scale_dram(&costs, TENSOR_CLOCK_SHARE);
+        scale_l2(&costs, TENSOR_CLOCK_SHARE);
+        costs.dram_latency *= TENSOR_CLOCK_SHARE;
+    }
+    return costs;
+}

@@ -1,0 +1,52 @@
+/* What things cost on a GPU, in cycles of its SMs. costs.c says where each figure comes from. */
+#pragma once
+
+#include "engine/hardware/model.h"
+#include "engine/sass/opcodes.h"
+
+typedef struct {
+    double hertz;
+    bool measured; /* on this model, and not derived from its data sheet */
+    int sms;
+
+    /* ---- Launching ---- */
+    double launch_seconds;   /* before the first block and after the last, together */
+    double block_interval;   /* between two blocks, over the whole GPU */
+    double block_turnaround; /* from a block's end to the first instruction of the next */
+    double warp_interval;    /* between the warps of a block */
+    double code_miss;        /* for code that nothing has fetched ahead */
+    double code_line;        /* for each 128 bytes of it that follow */
+
+    /* ---- One scheduler ---- */
+    double unit_cycles[UNIT_COUNT]; /* that one instruction occupies its unit */
+    int queue_depth[UNIT_COUNT];    /* instructions that may wait for it; 0 if it has no queue */
+    double unit_latency[UNIT_COUNT];
+    double operand_latency; /* until a queued instruction has read its registers */
+    double taken_branch, divergent_branch;
+    double tensor_rate; /* multiply-adds of halves in one cycle */
+    double mma_overhead, sparse_overhead, group_product_latency;
+
+    /* ---- One SM ---- */
+    double barrier_latency, mbarrier_latency, constant_replay;
+    double shuffle_latency, shared_atomic_latency, wavefront_latency;
+    double l1_bytes, l1_latency;
+    double read_port, bulk_port, write_port; /* for each sector to or from L2 */
+    double write_buffer;                     /* sectors on their way to L2 */
+    double bulk_latency, drain_latency, fence_latency;
+
+    /* ---- The whole GPU ---- */
+    double l2_latency, l2_spread;     /* the mean, and how far one line may be from it */
+    double dram_latency, dram_spread; /* likewise */
+    double dram_loaded;               /* more latency when it is busy all the time */
+    double l2_read_request, l2_read_sector;
+    double l2_write_request, l2_write_sector, l2_partial_sector;
+    double l2_kept_bytes,
+        l2_lost_bytes; /* a line is there after the first, gone after the second */
+    double l2_dirty_bytes;
+    double atomic_turn, float_atomic_turn; /* within one slice of L2 */
+    double atomic_slices;
+    double dram_read_sector, dram_write_sector;
+    double dram_dense_line, dram_sparse_line; /* the least that any part of a line costs */
+} Costs;
+
+Costs costs_of(const GpuModel *model, bool uses_tensor_cores);

@@ -1,0 +1,23 @@
+/* A table of what is known about each line of global memory that the followed blocks touch. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct {
+    uint64_t key;    /* the line's number, plus one */
+    double ready_at; /* the cycle at which its latest miss is served, or its atomics are through */
+    float used_at;   /* the bytes that had entered L2 when it was last used */
+    uint8_t present, dirty; /* masks of sectors */
+    uint8_t written_bytes;  /* at most a line's */
+    bool has_atomics;
+} LineState;
+
+typedef struct {
+    LineState *entries;
+    uint32_t capacity, count;
+} LineTable;
+
+/* Adds a line of zeros if there is none. Pointers hold until the next call. */
+LineState *line_table_get(LineTable *table, uint64_t line);
+void line_table_clear(LineTable *table);

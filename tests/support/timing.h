@@ -1,0 +1,18 @@
+/* Runs programs of tests/calibration/timing, and sets each launch beside what an H100 did. */
+#pragma once
+
+#include "engine/report/stalls.h"
+
+#include <glib.h>
+#include <stdbool.h>
+
+typedef struct {
+    const char *program, *name, *bottleneck; /* interned */
+    double measured, modelled;               /* seconds */
+    double instruction_ratio;                /* machine instructions, modelled over measured */
+    StallMix measured_stalls, modelled_stalls;
+} TimedLaunch;
+
+/* `which` is a folder such as "tuning", or one program such as "tuning/scans.cu". With `sampled`,
+ * launches run as in a speed check. Appends a TimedLaunch for each. */
+void timing_compare(const char *which, bool sampled, GArray *launches);
