@@ -16,7 +16,7 @@ static gboolean sampled, quiet;
 
 static void print_launch(const TimedLaunch *launch)
 {
-    printf("%-30.30s %8.1f %8.1f %6.2f %6.2f  %-18s %3.0f%%  %-18s %3.0f%%  %s\n", launch->name,
+    printf("%-44.44s %8.1f %8.1f %6.2f %6.2f  %-18s %3.0f%%  %-18s %3.0f%%  %s\n", launch->name,
            launch->measured * 1e6, launch->modelled * 1e6, launch->modelled / launch->measured,
            launch->instruction_ratio, stall_name(stalls_largest(&launch->measured_stalls)),
            100 * launch->measured_stalls.of[stalls_largest(&launch->measured_stalls)],
@@ -82,7 +82,7 @@ int main(int argc, char **argv)
     for (int i = 1; i < argc; i++)
         timing_compare(argv[i], sampled, launches);
     if (!quiet)
-        printf("%-30s %8s %8s %6s %6s  %-23s  %-23s  %s\n", "launch", "H100 us", "model us",
+        printf("%-44s %8s %8s %6s %6s  %-23s  %-23s  %s\n", "launch", "H100 us", "model us",
                "ratio", "instr.", "H100's main stall", "the model's", "bottleneck");
     for (guint i = 0; !quiet && i < launches->len; i++)
         print_launch(&g_array_index(launches, TimedLaunch, i));
