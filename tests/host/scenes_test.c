@@ -92,7 +92,7 @@ enum { RING_BYTES = 16384, RING_SCALE = 1 << 19 }; /* 8 GiB on each GPU */
 static double bus_gbps(const char *device, Interconnect interconnect)
 {
     g_auto(HostResult) result =
-        test_program_run(&scenes, (TestRun){"ring", device, interconnect, RING_SCALE});
+        test_program_run(&scenes, (TestRun){"ring", device, interconnect, .scale = RING_SCALE});
     g_autofree char *found = test_list_findings(result.findings);
     assert_string_equal(found, "");
     assert_int_equal(result.traffic.peer, 2 * 7 * RING_BYTES);

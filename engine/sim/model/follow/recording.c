@@ -91,12 +91,15 @@ static void hear_basic_block(void *context, const BasicBlockEvent *event)
     BlockRecord *block = record_of(context, event->warp);
     WarpRecord *record = &block->warps[event->warp->index];
     uint32_t size = kernel_basic_block(block->kernel->ptx, event->index)->size;
-    record->instructions += size;
-    if (record->cut_short || size == 0)
+    /* As the simulator counts them, which gives the loads of the blocks that are not followed. */
+    record->instructions += MAX(size, 1);
+    if (record->cut_short)
+        return;
+    record->recorded_instructions = record->instructions;
+    if (size == 0)
         return;
     Step step = {event->index, event->lanes};
     g_array_append_val(record->steps, step);
-    record->recorded_instructions += size;
     guint shapes = shape_table_size(block->shapes) * SHAPE_WEIGHT / block->warp_count;
     record->cut_short = record->steps->len + record->operations->len + shapes > block->warp_limit;
 }

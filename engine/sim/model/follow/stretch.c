@@ -35,6 +35,20 @@ static const SassInstruction *last_of(const Roads *roads, const Stretch *stretch
     return sass_at(roads->kernel->sass, stretch->end - 1);
 }
 
+/* ptxas loops until every lane's compare-and-swap has held, or its bulk copy has started. Such a
+ * loop is all one instruction of PTX, and no way to the next. */
+static bool repeats_for_lanes(const Roads *roads, const Stretch *stretch)
+{
+    const SassKernel *sass = roads->kernel->sass;
+    const SassInstruction *last = last_of(roads, stretch);
+    if (last->target_count != 1 || sass_target(sass, last, 0) != stretch->start)
+        return false;
+    for (uint32_t at = stretch->start; at < stretch->end; at++)
+        if (sass_at(sass, at)->retries)
+            return true;
+    return g_str_equal(last->opcode, "BRA.U.ANY");
+}
+
 static void join(Roads *roads, uint32_t index, GArray *return_sites)
 {
     Stretch *stretch = stretch_at(roads, index);
@@ -48,7 +62,8 @@ static void join(Roads *roads, uint32_t index, GArray *return_sites)
         g_array_append_val(stretch->successors, next);
     if (next < roads->stretches->len && enters_function)
         g_array_append_val(return_sites, next);
-    for (uint32_t i = 0; leaves && i < last->target_count; i++)
+    for (uint32_t i = 0; leaves && i < last->target_count && !repeats_for_lanes(roads, stretch);
+         i++)
         g_array_append_val(stretch->successors,
                            roads->stretch_of[sass_target(roads->kernel->sass, last, i)]);
 }

@@ -112,7 +112,8 @@ static Issue lines_issue(Sm *sm, TimedWarp *warp, const LineAccess *access, doub
     double start = server_take(&sm->tags, now, cycles);
     /* The banks are booked from now, so that a jam in front of L2 does not hold up shared memory.
      */
-    start = MAX(start, server_take(&sm->data, now, wavefronts));
+    double banks_turn = server_take(&sm->data, now, wavefronts);
+    start = MAX(start, banks_turn);
 
     OuterReply last = {0};
     for (uint32_t repeat = 0; repeat < access->repeats; repeat++) {

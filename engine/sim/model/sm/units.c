@@ -78,7 +78,7 @@ static Issue meeting_issue(Sm *sm, TimedWarp *warp, const SassInstruction *in,
         Issue issue = indexed_issue(sm, 1, now);
         if (operation && !is_relieved(sm, warp->pc, GAIN_BARRIER))
             barrier_count_arrival(sm, warp, operation,
-                           (Cycle)(sm->indexed.free_at + costs->barrier_latency));
+                                  (Cycle)(sm->indexed.free_at + costs->barrier_latency));
         return issue;
     }
     Issue issue = {now, now + costs->mbarrier_latency, STALL_LONG_SCOREBOARD};
