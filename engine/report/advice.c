@@ -2,6 +2,8 @@
 
 #include "engine/report/figures.h"
 
+#include <string.h>
+
 /* Of the whole time. A smaller gain may be no more than the model's error. */
 static const double LEAST_SAVING = 0.04;
 /* Of a line's or a launch's warp cycles. */
@@ -98,6 +100,9 @@ GArray *savings_of(Profile *const *launches, guint count, double seconds)
 char *saving_describe(const Saving *saving, const Report *report, double seconds)
 {
     Spelt before = spell_seconds(seconds), after = spell_seconds(seconds - saving->saved_seconds);
+    char *unit = strchr(before.text, ' ');
+    if (g_str_has_suffix(after.text, unit))
+        *unit = '\0';
     if (!saving->file || saving->line <= 0 || !gains[saving->kind].at_place)
         return g_strdup_printf(gains[saving->kind].anywhere, after.text, before.text);
     g_autofree char *file = g_path_get_basename(saving->file);

@@ -15,7 +15,7 @@ typedef struct {
 /* Saving, the largest first. Those too small a part of `seconds` to be trusted are left out. */
 GArray *savings_of(Profile *const *launches, guint count, double seconds);
 
-/* "Without the bank conflicts on line 31 this would take 20 µs, not 74 µs." */
+/* "Without the bank conflicts on line 31 this would take 20 µs, not 74." */
 char *saving_describe(const Saving *saving, const Report *report, double seconds);
 const char *saving_next_step(const Saving *saving);
 

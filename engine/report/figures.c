@@ -68,12 +68,6 @@ GArray *lines_of(Profile *const *launches, guint count)
     return sums;
 }
 
-int lines_compare_by_time(const void *first, const void *second)
-{
-    double a = line_whole_time_share(first), b = line_whole_time_share(second);
-    return (a < b) - (a > b);
-}
-
 /* An SM issues four instructions in a cycle, or moves a wavefront or a sector. */
 double counters_cost(const Counters *c)
 {

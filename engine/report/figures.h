@@ -24,8 +24,6 @@ static inline double line_whole_time_share(const LineProfile *line)
 {
     return line->time_share + line->called_time_share;
 }
-/* For sorting LineProfile by that, the largest first. */
-int lines_compare_by_time(const void *first, const void *second);
 
 /* Roughly the cycles of one SM that the counted work takes. It ranks source lines. */
 double counters_cost(const Counters *counters);

@@ -1,6 +1,7 @@
 #include "engine/report/report.h"
 
 #include "engine/base/error.h"
+#include "engine/base/text.h"
 
 void wrong_map_free(WrongMap *map)
 {
@@ -144,6 +145,23 @@ char *report_complaint(const Report *report)
     enum { MOST_BYTES = 400 };
     g_autofree char *whole = first_complaint(report), *start = g_strndup(whole, MOST_BYTES);
     return g_strdelimit(g_utf8_make_valid(start, -1), "\n", ' ');
+}
+
+/* The compiler gives an asm statement the number of its last line, which holds only operands. */
+char *report_quote_line(const Report *report, const char *file, int line)
+{
+    enum { LONGEST_STATEMENT = 32 };
+    if (!report->source || g_strcmp0(file, report->file) != 0)
+        return NULL;
+    for (int above = line; above > MAX(line - LONGEST_STATEMENT, 0); above--) {
+        g_autofree char *text = text_line(report->source, above);
+        if (text && g_str_has_prefix(g_strstrip(text), "asm"))
+            return g_steal_pointer(&text);
+        if (!text || (*text != '"' && *text != ':'))
+            break;
+    }
+    char *text = text_line(report->source, line);
+    return text ? g_strstrip(text) : NULL;
 }
 
 const char *status_name(Status status)

@@ -116,6 +116,10 @@ bool report_is_grade(const Report *report);
 /* One line on why it did not pass, or an empty string. The caller frees it. */
 char *report_complaint(const Report *report);
 
+/* The code to quote for a line, without its indentation; NULL unless it is of the report's own
+ * file. The caller frees it. */
+char *report_quote_line(const Report *report, const char *file, int line);
+
 void wrong_map_free(WrongMap *map);
 
 const char *status_name(Status status);

@@ -1,6 +1,5 @@
 #include "engine/report/summary.h"
 
-#include "engine/base/text.h"
 #include "engine/report/advice.h"
 #include "engine/report/time_text.h"
 #include "engine/report/times.h"
@@ -93,14 +92,25 @@ static int by_cost(const void *a, const void *b)
     return (first < second) - (first > second);
 }
 
+static void add_line(const TimeLayout *summary, const LineProfile *line, double share)
+{
+    g_autofree char *code = report_quote_line(summary->report, line->file, line->line);
+    g_autofree char *file = g_path_get_basename(line->file);
+    g_autofree char *counts = list_counts(&line->counters);
+    g_autoptr(Line) row = line_new();
+    row->target = code ? line->line : 0;
+    line_addf(row, STYLE_PLAIN, "  %3.0f%%  %s:%d  %s", 100 * share, file, line->line, code ?: "");
+    line_append_clipped(styled_add_line(summary->rows), row, summary->wrapping.width);
+    if (line_whole_time_share(line) > 0)
+        time_text_add_stalls(summary, line, COUNTS_INDENT);
+    if (line->counters.warp_instructions > 0)
+        say(summary, STYLE_MUTED, COUNTS_INDENT, "%s", counts);
+}
+
 static void add_costliest_lines(const TimeLayout *summary, const KernelGroup *group)
 {
-    const Report *report = summary->report;
     g_autoptr(GArray) lines = lines_of((Profile **)group->launches->pdata, group->launches->len);
-    bool is_timed = false;
-    for (guint i = 0; i < lines->len; i++)
-        is_timed |= g_array_index(lines, LineProfile, i).time_share > 0;
-    g_array_sort(lines, is_timed ? lines_compare_by_time : by_cost);
+    g_array_sort(lines, by_cost);
     double total = 0;
     for (guint i = 0; i < group->launches->len; i++) {
         const Profile *launch = group->launches->pdata[i];
@@ -108,22 +118,21 @@ static void add_costliest_lines(const TimeLayout *summary, const KernelGroup *gr
     }
     for (guint i = 0; i < MIN(lines->len, MOST_LINES); i++) {
         const LineProfile *line = &g_array_index(lines, LineProfile, i);
-        bool is_own = g_strcmp0(line->file, report->file) == 0 && report->source;
-        g_autofree char *code = is_own ? text_line(report->source, line->line) : NULL;
-        g_autofree char *file = g_path_get_basename(line->file);
-        g_autofree char *counts = list_counts(&line->counters);
-        double share =
-            is_timed ? line_whole_time_share(line) : counters_cost(&line->counters) / MAX(total, 1);
-        g_autoptr(Line) row = line_new();
-        row->target = is_own ? line->line : 0;
-        line_addf(row, STYLE_PLAIN, "  %3.0f%%  %s:%d  %s", 100 * share, file, line->line,
-                  code ? g_strstrip(code) : "");
-        line_append_clipped(styled_add_line(summary->rows), row, summary->wrapping.width);
-        if (is_timed && share > 0)
-            time_text_add_stalls(summary, line, COUNTS_INDENT);
-        if (line->counters.warp_instructions > 0)
-            say(summary, STYLE_MUTED, COUNTS_INDENT, "%s", counts);
+        add_line(summary, line, counters_cost(&line->counters) / MAX(total, 1));
     }
+}
+
+/* By time, or without that by their counted cost. */
+static void add_lines(const TimeLayout *summary, const KernelGroup *group)
+{
+    g_autoptr(GArray) lines =
+        time_text_choose_lines((Profile **)group->launches->pdata, group->launches->len);
+    for (guint i = 0; i < lines->len; i++) {
+        const LineProfile *line = &g_array_index(lines, LineProfile, i);
+        add_line(summary, line, line_whole_time_share(line));
+    }
+    if (lines->len == 0)
+        add_costliest_lines(summary, group);
 }
 
 static void add_measured(const TimeLayout *summary, const KernelGroup *group)
@@ -166,11 +175,10 @@ static void add_time(const TimeLayout *summary, const KernelGroup *group, const 
         spell_seconds(group->totals.modelled_seconds).text, longest->bottleneck);
     HardwareLimit limit =
         limit_of_launches((Profile **)group->launches->pdata, group->launches->len);
+    say(summary, STYLE_MUTED, STEP_INDENT, "%s", bottleneck_next_step(longest));
     if (*limit.name)
-        say(summary, STYLE_MUTED, STEP_INDENT, "It reaches %.0f%% of the limit of %s. %s",
-            100 * limit.share, limit.name, bottleneck_next_step(longest));
-    else
-        say(summary, STYLE_MUTED, STEP_INDENT, "%s", bottleneck_next_step(longest));
+        say(summary, STYLE_PLAIN, INDENT, "reaches: %.0f%% of the limit of %s", 100 * limit.share,
+            limit.name);
 }
 
 /* Only some launches are modelled again with a cost removed, so the gains are those of one. */
@@ -212,7 +220,7 @@ static void add_kernel(const TimeLayout *summary, const KernelGroup *group)
     add_time(summary, group, longest);
     g_autofree char *counts = list_counts(&group->totals.counters);
     say(summary, STYLE_PLAIN, INDENT, "counted: %s", counts);
-    add_costliest_lines(summary, group);
+    add_lines(summary, group);
     add_gains(summary, group);
 }
 

@@ -1,11 +1,10 @@
 #include "engine/report/time_text.h"
 
-#include "engine/base/text.h"
 #include "engine/report/advice.h"
 #include "engine/report/times.h"
 
 enum { INDENT = 2, STEP_INDENT = 5, STALLS_INDENT = 7, OWNER_WIDTH = 14, SECONDS_WIDTH = 9 };
-enum { MOST_LINES = 3, MOST_STALLS = 2, MOST_GAINS = 3 };
+enum { MOST_LINES = 3, MOST_CALLERS = 2, MOST_STALLS = 2, MOST_GAINS = 3 };
 static const double LEAST_LINE_SHARE = 0.05;
 
 static int own_line(const TimeLayout *layout, const char *file, int line)
@@ -74,12 +73,16 @@ static void add_comparison(const TimeLayout *layout, const TimeTaken *own, const
 
 void time_text_add_caveats(const TimeLayout *layout, Profile *const *launches, guint count)
 {
+    const char *usual_reason =
+        layout->report->graded
+            ? "Only speed checks are modelled cycle by cycle."
+            : "Modelling cycle by cycle needs the machine code, which nvdisasm could not list.";
     const char *why_rough = NULL;
     bool is_uncompared = false;
     for (guint i = 0; i < count; i++) {
         const Profile *launch = launches[i];
         if (launch->counted && !launch->cycles && !why_rough)
-            why_rough = launch->why_rough ?: "The cycle-level model did not follow the launch.";
+            why_rough = launch->why_rough ?: usual_reason;
         is_uncompared |= launch->cycles && !launch->cycles->compared;
     }
     if (why_rough)
@@ -96,26 +99,72 @@ void time_text_add_caveats(const TimeLayout *layout, Profile *const *launches, g
 
 /* Where. */
 
+static int by_own_time(const void *first, const void *second)
+{
+    double a = ((const LineProfile *)first)->time_share;
+    double b = ((const LineProfile *)second)->time_share;
+    return (a < b) - (a > b);
+}
+
+static int by_called_time(const void *first, const void *second)
+{
+    double a = ((const LineProfile *)first)->called_time_share;
+    double b = ((const LineProfile *)second)->called_time_share;
+    return (a < b) - (a > b);
+}
+
+static int by_whole_time(const void *first, const void *second)
+{
+    double a = line_whole_time_share(first), b = line_whole_time_share(second);
+    return (a < b) - (a > b);
+}
+
+static bool is_caller(const LineProfile *line)
+{
+    return line->called_time_share > line->time_share;
+}
+
+static void take_lines(GArray *chosen, GArray *lines, bool callers, guint most)
+{
+    g_array_sort(lines, callers ? by_called_time : by_own_time);
+    for (guint i = 0, taken = 0; i < lines->len && taken < most; i++) {
+        const LineProfile *line = &g_array_index(lines, LineProfile, i);
+        if (is_caller(line) == callers && line_whole_time_share(line) >= LEAST_LINE_SHARE) {
+            g_array_append_vals(chosen, line, 1);
+            taken++;
+        }
+    }
+}
+
+/* Callers are counted apart, or one chain of calls would take every place. */
+GArray *time_text_choose_lines(Profile *const *launches, guint count)
+{
+    g_autoptr(GArray) lines = lines_of(launches, count);
+    GArray *chosen = g_array_new(FALSE, FALSE, sizeof(LineProfile));
+    take_lines(chosen, lines, true, MOST_CALLERS);
+    take_lines(chosen, lines, false, MOST_LINES);
+    g_array_sort(chosen, by_whole_time);
+    return chosen;
+}
+
 void time_text_add_stalls(const TimeLayout *layout, const LineProfile *line, int indent)
 {
-    g_autofree char *stalls = stalls_describe(&line->stalls, MOST_STALLS);
+    g_autofree char *stalls = stalls_describe(&line->stalls, is_caller(line) ? 1 : MOST_STALLS);
     g_autoptr(Line) row = start_row(indent, own_line(layout, line->file, line->line));
-    line_addf(row, STYLE_MUTED,
-              line->called_time_share > line->time_share ? "in what it calls: %s" : "%s", stalls);
+    line_addf(row, STYLE_MUTED, is_caller(line) ? "in what it calls: %s" : "%s", stalls);
     styled_add_hanging(layout->rows, row, indent, layout->wrapping);
 }
 
 static void add_line(const TimeLayout *layout, const LineProfile *line)
 {
     int own = own_line(layout, line->file, line->line);
-    g_autofree char *code =
-        own && layout->report->source ? text_line(layout->report->source, own) : NULL;
+    g_autofree char *code = report_quote_line(layout->report, line->file, line->line);
     g_autofree char *file = g_path_get_basename(line->file);
     g_autoptr(Line) row = start_row(INDENT, own);
     line_addf(row, STYLE_BOLD, "%3.0f%% ", 100 * line_whole_time_share(line));
     if (code) {
-        line_addf(row, STYLE_MUTED, "%d | ", own);
-        line_add(row, STYLE_PLAIN, g_strdelimit(g_strstrip(code), "\t", ' '));
+        line_addf(row, STYLE_MUTED, "line %d | ", own);
+        line_add(row, STYLE_PLAIN, g_strdelimit(code, "\t", ' '));
     } else {
         line_addf(row, STYLE_PLAIN, "%s:%d", file, line->line);
     }
@@ -127,18 +176,13 @@ static void add_line(const TimeLayout *layout, const LineProfile *line)
 
 static void add_lines(const TimeLayout *layout, Profile *const *launches, guint count)
 {
-    g_autoptr(GArray) lines = lines_of(launches, count);
-    g_array_sort(lines, lines_compare_by_time);
-    for (guint i = 0; i < MIN(lines->len, MOST_LINES); i++) {
-        const LineProfile *line = &g_array_index(lines, LineProfile, i);
-        if (line_whole_time_share(line) < LEAST_LINE_SHARE)
-            break;
-        if (i == 0) {
-            styled_add_line(layout->rows);
-            say(layout, STYLE_BOLD, 0, "Where the warps spend their time");
-        }
-        add_line(layout, line);
-    }
+    g_autoptr(GArray) lines = time_text_choose_lines(launches, count);
+    if (lines->len == 0)
+        return;
+    styled_add_line(layout->rows);
+    say(layout, STYLE_BOLD, 0, "Where the warps spend their time");
+    for (guint i = 0; i < lines->len; i++)
+        add_line(layout, &g_array_index(lines, LineProfile, i));
 }
 
 /* What would help. */

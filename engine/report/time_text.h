@@ -16,6 +16,8 @@ typedef struct {
 void time_text_add_all(const TimeLayout *layout, const GArray *others);
 
 /* The parts that `run` puts under each kernel. */
+/* LineProfile: the few that take most time, the largest first. They borrow their strings. */
+GArray *time_text_choose_lines(Profile *const *launches, guint count);
 void time_text_add_stalls(const TimeLayout *layout, const LineProfile *line, int indent);
 /* The largest gains for launches that take `seconds`. False if there is none. */
 bool time_text_add_gains(const TimeLayout *layout, Profile *const *launches, guint count,

@@ -3,7 +3,6 @@
 #include "engine/report/trace_events.h"
 
 #include "engine/base/json.h"
-#include "engine/base/text.h"
 #include "engine/report/warp_slots.h"
 
 #include <math.h>
@@ -174,9 +173,8 @@ static json_t *describe_span(const Report *report, const WarpSpan *span)
 {
     if (span->line <= 0)
         return json_object();
-    g_autofree char *code = report->source ? text_line(report->source, span->line) : NULL;
-    return json_pack("{si so}", "line", span->line, "code",
-                     json_text(code ? g_strstrip(code) : NULL));
+    g_autofree char *code = report_quote_line(report, report->file, span->line);
+    return json_pack("{si so}", "line", span->line, "code", json_text(code));
 }
 
 static void add_slot(TraceWriter *writer, int process, const WarpSlot *slot, int64_t origin)

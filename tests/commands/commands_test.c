@@ -78,6 +78,36 @@ TEST(pictures_and_traces_can_be_asked_for)
          "\"name\":\"vector_add\",\"cat\":\"kernel\"");
 }
 
+TEST(run_explains_a_bank_conflict_from_the_model)
+{
+    folder_write(
+        folder, "a.cu",
+        "__device__ float get(float *tile, int k) { return tile[threadIdx.x % 32 * 32 + k]; }\n"
+        "__global__ void k(float *x) {\n"
+        "    __shared__ float tile[1024];\n"
+        "    tile[threadIdx.x] = threadIdx.x;\n"
+        "    __syncthreads();\n"
+        "    float sum = 0;\n"
+        "    for (int k = 0; k < 32; k++) sum += get(tile, k * 7 % 32 ^ blockIdx.x % 32);\n"
+        "    x[blockIdx.x * 1024 + threadIdx.x] = sum;\n"
+        "}\n"
+        "int main() { float *x; cudaMalloc(&x, 1 << 21); k<<<264, 1024>>>(x); cudaFree(x); }\n");
+    says("warpbook run a.cu --device sim --picture scheduler,memory,machine:1 --trace t.json", 0,
+         "1. Without the bank conflicts on line 1 this would take");
+    assert_contains(outcome.err, "bound by shared memory");
+    assert_contains(outcome.err, "a.cu:7  for (int k");
+    assert_contains(outcome.err, "scheduler 3");
+    assert_contains(outcome.err, "The nearest limit is that of shared memory");
+    assert_contains(outcome.err, "LDS");
+    assert_string_equal(outcome.out, "");
+    says("grep -q mio_throttle t.json && grep -m1 process_name t.json", 0, "GPU 0 (modelled)");
+    says("warpbook run a.cu --device sim:a100", 0, "The model of the A100 comes from published");
+    says("WARPBOOK_NVDISASM=none warpbook run a.cu --device sim --picture memory", 0,
+         "modelled roughly");
+    assert_contains(outcome.err, "nvdisasm could not list");
+    assert_contains(outcome.err, "There is no memory picture");
+}
+
 TEST(json_keeps_the_contract)
 {
     says(CHECK LAB "wrong/no-guard.cu --seed 7 --format json", 1, "");
@@ -258,6 +288,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         IN_NEW_FOLDER(a_learner_goes_from_the_starter_to_a_pass),
         IN_NEW_FOLDER(pictures_and_traces_can_be_asked_for),
+        IN_NEW_FOLDER(run_explains_a_bank_conflict_from_the_model),
         IN_NEW_FOLDER(json_keeps_the_contract),
         IN_NEW_FOLDER(files_are_read_as_people_save_them),
         IN_NEW_FOLDER(wrong_calls_are_explained),

@@ -36,12 +36,12 @@ TEST(a_check_says_how_long_where_and_what_would_help)
     assert_contains(words, "Time of \"Keeps up\" (modelled)\n"
                            " yours 74 µs 96% of the limit of shared memory\n"
                            " the solution 22 µs 91% of the limit of DRAM bandwidth\n");
-    assert_contains(words, " 75% 6 | put(tile, in[threadIdx.x]);\n"
+    assert_contains(words, " 75% line 6 | put(tile, in[threadIdx.x]);\n"
                            " in what it calls: 80% queuing for shared memory or a slow function "
-                           "(mio_throttle); 20% issuing an instruction (selected)\n"
-                           " 70% 2 | tile[");
+                           "(mio_throttle)\n"
+                           " 70% line 2 | tile[");
     assert_contains(words, " 1. Without the bank conflicts on line 2 this would take 20 µs, not "
-                           "74 µs.\n Have the lanes");
+                           "74.\n Have the lanes");
     assert_contains(words, " 2. If the data loaded on line 6 were there when needed");
     assert_lacks(words, "twice as many blocks");
     assert_lacks(words, "rough");
@@ -59,7 +59,7 @@ TEST(gains_and_shares_add_up_over_launches)
     assert_float_equal(g_array_index(lines, LineProfile, 0).time_share, (0.7 + 3 * 0.3) / 4, 1e-6);
     g_autoptr(GArray) savings = savings_of(launches, 2, 4 * 74e-6);
     g_autofree char *best = saving_describe(&g_array_index(savings, Saving, 0), report, 4 * 74e-6);
-    assert_contains(best, "line 2 this would take 40 µs, not 296 µs");
+    assert_contains(best, "line 2 this would take 40 µs, not 296.");
 }
 
 TEST(every_gain_stall_and_bottleneck_has_a_next_step)
@@ -69,7 +69,7 @@ TEST(every_gain_stall_and_bottleneck_has_a_next_step)
         for (int line = 0; line < 2; line++) {
             Saving saving = {kind, "lib/other.cuh", line, 1e-6};
             g_autofree char *sentence = saving_describe(&saving, report, 3e-6);
-            assert_contains(sentence, "this would take 2 µs, not 3 µs.");
+            assert_contains(sentence, "this would take 2 µs, not 3.");
             assert_true(!strstr(sentence, "line") || strstr(sentence, "line 1 of other.cuh"));
             assert_true(g_str_has_suffix(saving_next_step(&saving), "."));
         }
@@ -88,6 +88,18 @@ TEST(every_gain_stall_and_bottleneck_has_a_next_step)
     g_strlcpy(launch->bottleneck, "instruction latency", sizeof launch->bottleneck);
     launch->cycles->stalls = (StallMix){.of[STALL_SELECTED] = 0.6, .of[STALL_WAIT] = 0.4};
     assert_contains(bottleneck_next_step(launch), "independent work");
+}
+
+TEST(an_asm_statement_is_quoted_by_its_start)
+{
+    g_autoptr(Report) report = timed_report_new();
+    g_free(report->source);
+    report->source = g_strdup("  asm(\"mma\"\n : \"=f\"(d),\n \"r\"(b));\nprintf(\n \"x\");\n");
+    g_autofree char *operands = report_quote_line(report, "k.cu", 3);
+    g_autofree char *argument = report_quote_line(report, "k.cu", 5);
+    assert_string_equal(operands, "asm(\"mma\"");
+    assert_string_equal(argument, "\"x\");");
+    assert_null(report_quote_line(report, "other.cuh", 3));
 }
 
 TEST(doubtful_times_say_so)
@@ -130,7 +142,8 @@ TEST(run_gives_the_same_for_each_kernel)
     g_autoptr(StyledText) rows = styled_new();
     report_add_summary(rows, report, wide);
     g_autofree char *words = without_padding(rows);
-    assert_contains(words, "modelled: 74 µs, bound by shared memory\n It reaches 96% of the limit");
+    assert_contains(words, "modelled: 74 µs, bound by shared memory\n Make fewer passes");
+    assert_contains(words, "reaches: 96% of the limit of shared memory");
     assert_contains(words, "70% k.cu:2 tile[threadIdx.x * 32] = x;\n 80% queuing for shared");
     assert_contains(words, "1. Without the bank conflicts on line 2");
 }
@@ -238,6 +251,7 @@ int main(void)
         cmocka_unit_test(a_check_says_how_long_where_and_what_would_help),
         cmocka_unit_test(gains_and_shares_add_up_over_launches),
         cmocka_unit_test(every_gain_stall_and_bottleneck_has_a_next_step),
+        cmocka_unit_test(an_asm_statement_is_quoted_by_its_start),
         cmocka_unit_test(doubtful_times_say_so),
         cmocka_unit_test(a_measured_time_is_held_only_to_its_own_cards_limit),
         cmocka_unit_test(run_gives_the_same_for_each_kernel),

@@ -1,6 +1,5 @@
 #include "ui/pictures/drawing.h"
 
-#include "engine/base/text.h"
 #include "ui/styled/highlight.h"
 
 #include <string.h>
@@ -84,11 +83,9 @@ void add_fitted(Line *row, const Line *content, int width)
 
 void add_code(Line *row, const Report *report, const char *file, int line, int width)
 {
-    g_autofree char *text =
-        own_line(report, file, line) && report->source ? text_line(report->source, line) : NULL;
+    g_autofree char *text = report_quote_line(report, file, line);
     g_autoptr(Line) code = line_new();
     if (text) {
-        g_strstrip(text);
         highlight_line(code, language_named("cuda"), text, strlen(text), false, 0);
     } else {
         g_autofree char *name = g_path_get_basename(file ? file : "?");

@@ -4,12 +4,15 @@
 #include "engine/base/numbers.h"
 #include "engine/report/advice.h"
 #include "engine/report/warp_slots.h"
+#include "engine/styled/glyph.h"
 #include "ui/pictures/drawing.h"
 
 #include <libintl.h>
 #include <string.h>
 
 enum { LABEL_WIDTH = 13, DETAIL_ROWS = 2, MOST_KEYS = 4, TICK_COLUMNS = 16 };
+/* A column of so many cycles shows a load's wait as a dozen cells, and a loop's round whole. */
+enum { FIRST_CELL = 32 };
 /* Issues are brief, and would vanish from a wide column if they had to be most of it. */
 enum { ISSUE_WEIGHT = 8 };
 
@@ -60,10 +63,11 @@ static int columns_of(const Scene *scene)
     return MAX(scene->width, PICTURE_NARROWEST) - LABEL_WIDTH;
 }
 
-/* At first everything fits. Each step of the zoom halves a column, down to one cycle. */
+/* The zoom counts halvings of a column, from the power of two at which everything fits. */
 static uint32_t cell_at(const Scene *scene, const WarpSlots *schedule, int zoom)
 {
-    uint32_t whole = (uint32_t)divide_up(schedule->cycles, columns_of(scene));
+    uint32_t fitting = (uint32_t)divide_up(schedule->cycles, columns_of(scene));
+    uint32_t whole = fitting > 1 ? 1U << g_bit_storage(fitting - 1) : 1;
     return MAX(whole >> zoom, 1);
 }
 
@@ -81,17 +85,21 @@ static void list_stops(const Scene *scene, Axis axis, GArray *stops)
         stops_add(stops, (int)cycle);
 }
 
+/* At the line's longest span. For no line, halfway: at first all warps wait for their code. */
 static void aim(Scene *scene, int line)
 {
     g_autoptr(WarpSlots) schedule = schedule_of(scene);
+    while (cell_at(scene, schedule, scene->at[AXIS_ZOOM]) > FIRST_CELL)
+        scene->at[AXIS_ZOOM]++;
     const GArray *spans = slot_at(schedule, 0)->spans;
     const WarpSpan *longest = NULL;
-    for (guint i = 0; i < spans->len; i++) {
+    for (guint i = 0; line > 0 && i < spans->len; i++) {
         const WarpSpan *span = &g_array_index(spans, WarpSpan, i);
-        if ((line == 0 || span->line == line) && (!longest || span->cycles > longest->cycles))
+        if (span->line == line && (!longest || span->cycles > longest->cycles))
             longest = span;
     }
-    scene->at[AXIS_STEP] = longest ? (int)(longest->start + longest->cycles / 2) : 0;
+    scene->at[AXIS_STEP] =
+        (int)(longest ? longest->start + longest->cycles / 2 : schedule->cycles / 2);
 }
 
 static void follow(Scene *scene, Axis moved)
@@ -109,8 +117,11 @@ static Stall state_in(const WarpSlot *slot, uint32_t start, uint32_t cycles)
     StallMix states = slot_states(slot, start, start + cycles);
     if (stalls_total(&states) == 0)
         return STALL_COUNT;
-    return states.of[STALL_SELECTED] * ISSUE_WEIGHT >= cycles ? STALL_SELECTED
-                                                              : stalls_largest(&states);
+    Stall largest = stalls_largest(&states);
+    bool is_running = largest == STALL_WAIT || largest == STALL_NOT_SELECTED;
+    bool mostly_waits = !is_running && cycles > ISSUE_WEIGHT && 2 * states.of[largest] > cycles;
+    bool issues = states.of[STALL_SELECTED] * ISSUE_WEIGHT >= cycles;
+    return issues && !mostly_waits ? STALL_SELECTED : largest;
 }
 
 /* The span that gives the cell under the cursor its look, or NULL. */
@@ -183,9 +194,20 @@ static void add_ticks(Line *row, const Chart *chart)
     }
 }
 
+/* The bars' ASCII stand-ins would look like the marks of stalls, so there it is a digit. */
+static void add_issue_rate(Line *row, uint32_t issues, uint32_t cycles)
+{
+    static const char *const bars[] = {" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇"};
+    const size_t tallest = G_N_ELEMENTS(bars) - 1;
+    if (issues > 0 && glyph_is_ascii())
+        line_addf(row, STYLE_ACCENT, "%u", MIN(10 * issues / cycles, 9));
+    else
+        line_add(row, STYLE_ACCENT | STYLE_GRID,
+                 bars[MIN(divide_up(issues * tallest, cycles), tallest)]);
+}
+
 static void add_scheduler(Line *row, const Chart *chart, int scheduler)
 {
-    static const char *const heights[] = {" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇"};
     line_addf(row, STYLE_BOLD, "scheduler %d", scheduler);
     line_pad(row, STYLE_PLAIN, LABEL_WIDTH);
     for (int column = 0; column < chart->columns; column++) {
@@ -196,9 +218,7 @@ static void add_scheduler(Line *row, const Chart *chart, int scheduler)
                 issues +=
                     (uint32_t)slot_states(slot, start, start + chart->cell).of[STALL_SELECTED];
         }
-        size_t tallest = G_N_ELEMENTS(heights) - 1;
-        line_add(row, STYLE_ACCENT | STYLE_GRID,
-                 heights[MIN(divide_up(issues * tallest, chart->cell), tallest)]);
+        add_issue_rate(row, issues, chart->cell);
     }
 }
 
@@ -316,7 +336,8 @@ static void draw(const Scene *scene, Drawing *out)
         out, "Scheduler", "modelled",
         ngettext("one SM in %s, %u cycle a column", "one SM in %s, %u cycles a column", chart.cell),
         scene_timed_launch(scene)->kernel, chart.cell);
-    drawing_key(out, STYLE_ACCENT, "▁▄▇", "how often a scheduler issues");
+    drawing_key(out, STYLE_ACCENT, glyph_is_ascii() ? "0-9" : "▁▄▇",
+                "how often a scheduler issues");
     add_keys(out, &chart);
     add_warps(out, &chart);
     add_details(out, scene, schedule);

@@ -167,6 +167,10 @@ static void finish(void *context, const Grid *grid)
     const LaunchTiming *timing = context;
     if (timing->profile->counted)
         rough_estimate(grid, timing->profile);
+    if (grid->status != DEVICE_OK)
+        timing->profile->why_rough = "The launch did not run to its end.";
+    else if (!timing->machine && timing->plan->launch->module->program->listing)
+        timing->profile->why_rough = "The kernel's machine code could not be followed.";
     if (!timing->machine || grid->status != DEVICE_OK)
         return;
     uint64_t instructions = instructions_run(timing);
