@@ -40,6 +40,7 @@ TEST(correct_code_earns_nothing)
         {"shares_a_page", "106\n"},
         {"interleaves", "65\n"},
         {"prints_in_order", "before the wait\nfrom the kernel\nafter it\n"},
+        {"host_sets_variable", "42\n"},
         {"calls_back", "9\n"},
         {"registers_memory", "6142\n"},
         {"managed_through_files", "32768 4095\n"},

@@ -1,6 +1,5 @@
 /* Work that is queued and runs when it can: see programs/waits.cu. */
-#include "tests/support/program.h"
-#include "tests/support/test.h"
+#include "tests/host/wait_scenes.h"
 
 #include <string.h>
 
@@ -11,32 +10,33 @@ static HostResult play(const char *scene)
     return test_program_run(&waits, (TestRun){.argument = scene, .device = "sim:h100x2"});
 }
 
-static const char *const outputs[][2] = {
-    {"host_sets_pinned_flag", "1024\n"},
-    {"host_sets_managed_flag", "1024\n"},
-    {"host_sets_variable", "42\n"},
-    {"later_copy_sets_flag", "7\n"},
-    {"later_kernel_signals", "1024\n"},
-    {"earlier_kernel_signals", "2046\n"},
-    {"streams_rally", "1869 1869\n"},
-    {"gpus_rally", "1869 1869\n"},
-    {"threads_rally", "1869 1869\n"},
-    {"host_rallies", "22100\n"},
-    {"work_queues_behind", "cudaErrorNotReady, then 10, 8, 1, 11\n"},
-    {"blocks_poll_together", "3\n"},
-    {"kernel_works_until_stopped", "cudaSuccess\n"},
-    {"kernel_gives_up", "100000\n"},
-};
-
 TEST(a_kernel_may_wait_for_what_comes_later)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(outputs); i++) {
-        g_auto(HostResult) result = play(outputs[i][0]);
-        g_autofree char *found = test_list_findings(result.findings);
-        g_autofree char *got = g_strconcat(outputs[i][0], ": ", found, result.end.out, NULL);
-        g_autofree char *wanted = g_strconcat(outputs[i][0], ": ", outputs[i][1], NULL);
-        assert_string_equal(got, wanted);
-    }
+    for (size_t i = 0; i < G_N_ELEMENTS(wait_scenes); i++)
+        wait_scene_check(&waits, &wait_scenes[i], (TestRun){.device = "sim:h100x2"});
+}
+
+/* A simulator whose launches seem to run by themselves for a while, as a real GPU's do. */
+static Device prompt;
+static int looks;
+
+static LaunchState advance_slowly(RunningLaunch *running, bool alone, Footprint *footprint)
+{
+    return alone || ++looks % 5 == 0 ? prompt.advance(running, alone, footprint) : LAUNCH_RUNNING;
+}
+
+static void slow_down(Device *device)
+{
+    prompt = *device;
+    device->advance = advance_slowly;
+}
+
+TEST(launches_may_end_after_their_calls_have_returned)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(wait_scenes); i++)
+        wait_scene_check(&waits, &wait_scenes[i],
+                         (TestRun){.device = "sim:h100x2", .adjust = slow_down});
+    assert_true(looks > 100);
 }
 
 TEST(each_mistake_earns_just_its_finding)
@@ -102,6 +102,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_kernel_may_wait_for_what_comes_later),
+        cmocka_unit_test(launches_may_end_after_their_calls_have_returned),
         cmocka_unit_test(each_mistake_earns_just_its_finding),
         cmocka_unit_test(counts_and_times_are_the_same_in_every_run),
         cmocka_unit_test(launches_are_listed_as_issued_and_end_after_their_signals),

@@ -2,7 +2,6 @@
 
 #include "engine/base/text.h"
 #include "engine/choice/choice.h"
-#include "engine/sim/sim.h"
 #include "tests/support/test.h"
 
 TestProgram test_program_build(const char *path, const char *model)
@@ -55,7 +54,13 @@ HostResult test_program_run(const TestProgram *built, TestRun run)
 {
     DeviceChoice choice;
     assert_true(device_choice_parse(run.device ? run.device : "sim", &choice, NULL));
-    Device *device = sim_open(&(SimOptions){.model = choice.model, .gpu_count = choice.gpu_count});
+    choice.gpu_count = MAX(choice.gpu_count, run.real_gpus);
+    g_autoptr(GError) error = NULL;
+    Device *device = device_open(&choice, NULL, &error);
+    if (!device)
+        fail_msg("%s", error->message);
+    if (run.adjust)
+        run.adjust(device);
     if (run.sampled) {
         device->start = start_sample;
         device->advance = advance_sample;
@@ -73,7 +78,6 @@ HostResult test_program_run(const TestProgram *built, TestRun run)
                   .limits = {.seconds = 900}},
     };
     HostResult result;
-    g_autoptr(GError) error = NULL;
     if (!host_run(&request, &result, &error))
         fail_msg("%s", error->message);
     device->close(device);

@@ -19,6 +19,8 @@ typedef struct {
     Interconnect interconnect;
     double scale;
     bool sampled; /* launches run as in a speed check, so their outputs may be incomplete */
+    int real_gpus;                  /* for the device "gpu"; default: 1 */
+    void (*adjust)(Device *device); /* once it is open; may be NULL */
 } TestRun;
 
 /* Runs it confined, with its output captured. */

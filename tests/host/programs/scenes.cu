@@ -196,6 +196,20 @@ void prints_in_order() {
     printf("after it\n");
 }
 
+__managed__ int gate = 0, answer = 0;
+
+__global__ void pass_gate() {
+    while (*(volatile int *)&gate == 0) {}
+    answer = gate + 1;
+}
+
+void host_sets_variable() {
+    pass_gate<<<1, 1>>>();
+    *(volatile int *)&gate = 41;
+    cudaDeviceSynchronize();
+    printf("%d\n", answer);
+}
+
 void calls_back() {
     count_all(pinned, first);
     cudaLaunchHostFunc(first, [](void *) { printf("%d\n", pinned[9]); }, nullptr);
@@ -361,6 +375,6 @@ int main(int, char **argv) {
     SCENE(shares_a_page) SCENE(interleaves) SCENE(prints_in_order) SCENE(calls_back)
     SCENE(registers_memory) SCENE(managed_through_files) SCENE(copies_rows)
     SCENE(copies_more_than_a_window) SCENE(uses_threads) SCENE(syncs_the_grid) SCENE(calls_cublas)
-    SCENE(ring)
+    SCENE(ring) SCENE(host_sets_variable)
     cudaFree(device), cudaFreeHost(pinned), cudaFree(managed);
 }

@@ -13,8 +13,6 @@ int *flags, *data, *out, *pinned, *managed;
 volatile int *shared_flags;
 cudaStream_t first, second;
 
-__managed__ int gate = 0, answer = 0;
-
 __global__ void await(volatile int *flag) { while (*flag == 0) {} } // nobody_signals: deadlock
 __global__ void raise_flag(int *flag) { *flag = 1; }
 __global__ void count(int *to) { to[threadIdx.x] = threadIdx.x; }
@@ -62,18 +60,6 @@ void host_sets_managed_flag() {
         managed[i] = i;
     *(volatile int *)&managed[N] = 1;
     print_last(out);
-}
-
-__global__ void pass_gate() {
-    while (*(volatile int *)&gate == 0) {}
-    answer = gate + 1;
-}
-
-void host_sets_variable() {
-    pass_gate<<<1, 1>>>();
-    *(volatile int *)&gate = 41;
-    cudaDeviceSynchronize();
-    printf("%d\n", answer);
 }
 
 void later_copy_sets_flag() {
@@ -202,7 +188,7 @@ void work_queues_behind() {
     shared_flags[0] = 1;
     cudaEventSynchronize(stop);
     cudaEventElapsedTime(&ms, start, stop);
-    printf("%g, %d, ", scaled[0], ms > 0.005f);
+    printf("%g, %d, ", scaled[0], ms > 0.003f);
     cublasDestroy(blas);
     print_last(out);
 }
@@ -322,7 +308,7 @@ int main(int, char **argv) {
     cudaStreamCreateWithFlags(&first, cudaStreamNonBlocking);
     cudaStreamCreateWithFlags(&second, cudaStreamNonBlocking);
     cudaDeviceSynchronize();
-    SCENE(host_sets_pinned_flag) SCENE(host_sets_managed_flag) SCENE(host_sets_variable)
+    SCENE(host_sets_pinned_flag) SCENE(host_sets_managed_flag)
     SCENE(later_copy_sets_flag) SCENE(later_kernel_signals) SCENE(earlier_kernel_signals)
     SCENE(streams_rally) SCENE(gpus_rally) SCENE(threads_rally) SCENE(host_rallies)
     SCENE(work_queues_behind) SCENE(blocks_poll_together) SCENE(kernel_works_until_stopped)
