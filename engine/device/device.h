@@ -58,6 +58,9 @@ typedef struct {
     const void *parameters; /* packed as `kernel->parameters` says */
     size_t parameter_bytes;
     bool cooperative;
+    /* No other work can run beside it, so its footprint may leave out plain accesses to device
+     * memory. */
+    bool exclusive;
     bool traced; /* keep a trace and each line's PTX, for pictures */
 } Launch;
 

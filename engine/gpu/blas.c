@@ -30,10 +30,11 @@ static const struct {
     [GEMM_I8] = {CUDA_R_8I, CUDA_R_32I, CUBLAS_COMPUTE_32I},
 };
 
-static bool check(int status, const char *action, GError **error)
+/* `sentence` has a place for the reason. */
+static bool check(int status, const char *sentence, GError **error)
 {
-    return status == 0 || error_set(error, ERROR_UNAVAILABLE, "cuBLAS cannot %s: %s", action,
-                                    blas.cublasGetStatusString(status));
+    return status == 0 ||
+           error_set(error, ERROR_UNAVAILABLE, sentence, blas.cublasGetStatusString(status));
 }
 
 bool blas_start(RealGpu *gpu, GError **error)
@@ -48,7 +49,7 @@ bool blas_start(RealGpu *gpu, GError **error)
         return error_set(error, ERROR_UNAVAILABLE,
                          "this needs cuBLAS, which the toolkit in %s lacks", toolkit->root);
     return library_load(path, BLAS_FUNCTIONS(LIBRARY_NAME), &blas, error) &&
-           check(blas.cublasCreate_v2(&gpu->blas), "start", error);
+           check(blas.cublasCreate_v2(&gpu->blas), "cuBLAS cannot start: %s", error);
 }
 
 /* cuBLAS is column-major. It reads our matrices as their transposes, so it is asked for B' A'. */
@@ -66,7 +67,7 @@ bool blas_queue(RealGpu *gpu, const Gemm *gemm, GError **error)
                                    gemm->m, gemm->k, alpha, gemm->b, input, b_row, gemm->a, input,
                                    a_row, beta, gemm->c, output, gemm->n,
                                    gemm_types[gemm->type].compute, CUBLAS_GEMM_DEFAULT),
-                 "multiply these matrices", error);
+                 "cuBLAS cannot multiply these matrices: %s", error);
 }
 
 void blas_stop(RealGpu *gpu)

@@ -23,6 +23,7 @@ TEST(only_a_shared_byte_is_a_race)
         {"fills the rest", "fills too wide", "may still be writing it, from byte 4."},
         {"registered", "registered, stray byte", "may still be writing it, from byte 16363."},
         {"host writes the rest", "host writes the same", "Host code writes byte 20000 of pinned"},
+        {"host reads the rest", "host reads the same", "Host code reads byte 280 of managed"},
         {"resets a neighbour", "resets the counter", "error race: draw_ticket"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(pairs); i++) {

@@ -144,6 +144,7 @@ static bool link_stand_in(const HostBuildRequest *request, HostProgram *result, 
         request->entry ? find_entry(result->program, listing, request->entry) : NULL;
     if (request->entry && !entry)
         return true;
+    result->stream_flags = strstr(listing, "cudaStreamCreateWith") != NULL;
     result->has_entry = entry != NULL;
     result->entry_parameters = entry ? parameters_of(entry) : NULL;
     g_auto(GStrv) options = link_options(result, listing, entry, threads_option);

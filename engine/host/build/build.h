@@ -18,6 +18,7 @@ typedef struct {
     char *executable;
     int cuda_version;        /* of the headers that it was compiled with: 13000 is 13.0 */
     bool per_thread_streams; /* compiled with --default-stream per-thread */
+    bool stream_flags;       /* it can create streams that do not wait for the default one */
     char *entry_parameters;  /* such as "(float const*, int)"; NULL for an extern "C" function */
     bool has_entry;          /* without it there is no executable */
 } HostProgram;

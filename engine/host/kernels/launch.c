@@ -244,6 +244,15 @@ static int list_launch(HostResult *result, Profile *profile)
     return (int)result->launches->len - 1;
 }
 
+/* The default stream takes turns with every other stream of its GPU, unless that was made not to.
+ * Kernels keep their copies of managed variables in device memory, and the host shares those. */
+static bool is_exclusive(const Launcher *launcher, const Stream *stream)
+{
+    return stream->number == 0 && device_of(launcher)->gpu_count == 1 &&
+           !request_of(launcher)->program->stream_flags &&
+           launcher->registry->managed_variables->len == 0;
+}
+
 int launcher_submit(Launcher *launcher, Stream *stream, RegisteredKernel *kernel, Launch launch)
 {
     enum { FIRST_LAUNCHES = 4 };
@@ -252,6 +261,7 @@ int launcher_submit(Launcher *launcher, Stream *stream, RegisteredKernel *kernel
     launch.module = launcher->registry->module;
     launch.kernel = kernel->info;
     launch.gpu = stream->gpu;
+    launch.exclusive = is_exclusive(launcher, stream);
     int error = check_with_device(launcher, &launch);
     if (error)
         return error;

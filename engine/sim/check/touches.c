@@ -31,6 +31,7 @@ typedef struct {
     guint table_count;
     GPtrArray *leaves;
     bool fenced;
+    bool skips_device_memory; /* unless an access is strong */
 } Share;
 
 struct Touches {
@@ -70,9 +71,8 @@ static __attribute__((noinline)) Leaf *add_leaf(Share *share, const AccessEvent 
     return leaf;
 }
 
-static void hear_access(void *context, const AccessEvent *event)
+static __attribute__((noinline)) void record(Share *share, const AccessEvent *event)
 {
-    Share *share = context;
     const TouchedAllocation *touched = event->touched;
     const Pattern *pattern = event->pattern;
     TouchKind kind = kind_of(event->request->detail->flags);
@@ -90,6 +90,14 @@ static void hear_access(void *context, const AccessEvent *event)
     }
 }
 
+static void hear_access(void *context, const AccessEvent *event)
+{
+    Share *share = context;
+    if (!share->skips_device_memory || event->touched->allocation->gpu == HOST_MEMORY ||
+        (event->request->detail->flags & ACCESS_STRONG))
+        record(share, event);
+}
+
 static void hear_fence(void *context, const ScopeEvent *event)
 {
     ((Share *)context)->fenced |= event->across_blocks;
@@ -102,9 +110,10 @@ static void forget_tables(Share *share)
             g_clear_pointer(&share->tables[i][kind], g_free);
 }
 
-static void *join(G_GNUC_UNUSED void *context, G_GNUC_UNUSED Runner *runner)
+static void *join(G_GNUC_UNUSED void *context, Runner *runner)
 {
     Share *share = g_new0(Share, 1);
+    share->skips_device_memory = runner->grid->plan->launch->exclusive;
     share->leaves = g_ptr_array_new_with_free_func(g_free);
     return share;
 }

@@ -2,8 +2,12 @@
 
 #include "engine/sim/run/block.h"
 
-/* Long enough that a loop which merely reads a volatile word is seldom taken for a wait. */
-enum { BUSY_WORK = 50000 };
+/* Long enough that a loop which merely reads a volatile word is seldom taken for a wait. A launch
+ * that stays busy gets longer turns, up to this many doublings. */
+enum { BUSY_WORK = 50000, MOST_DOUBLINGS = 5 };
+
+/* A digest costs far more than a sweep, so after the first few it is taken only now and then. */
+enum { EARLY_SWEEPS = 8, SWEEPS_PER_DIGEST = 256 };
 
 void standstill_begin_sweep(Standstill *standstill, const Runner *runner)
 {
@@ -21,22 +25,39 @@ static uint64_t register_digest(const GPtrArray *blocks)
     return digest | 1;
 }
 
-LaunchState standstill_judge(Standstill *standstill, const Runner *runner, const GPtrArray *blocks)
+/* Whether the blocks are back in a state that they were in, having shown nothing since. */
+static bool goes_round(Standstill *standstill, const Runner *runner, const GPtrArray *blocks)
 {
-    if (runner->news != standstill->news) {
-        standstill->work = standstill->registers = 0;
-        return LAUNCH_RUNNING;
-    }
     /* A block may pass what it has polled on through shared memory, which nobody else can see. */
     bool shows_nothing = runner->changes == standstill->changes ||
                          runner->global_stores == standstill->global_stores;
+    if (!shows_nothing) {
+        standstill->registers = 0;
+        return false;
+    }
+    if (standstill->sweeps > EARLY_SWEEPS && standstill->sweeps % SWEEPS_PER_DIGEST != 0)
+        return false;
     uint64_t before = standstill->registers;
-    standstill->registers = shows_nothing ? register_digest(blocks) : 0;
-    if (before && standstill->registers == before)
+    standstill->registers = register_digest(blocks);
+    return standstill->registers == before;
+}
+
+LaunchState standstill_judge(Standstill *standstill, const Runner *runner, const GPtrArray *blocks)
+{
+    if (runner->news != standstill->news) {
+        *standstill = (Standstill){0};
+        return LAUNCH_RUNNING;
+    }
+    standstill->sweeps++;
+    if (goes_round(standstill, runner, blocks)) {
+        standstill->sweeps = 0;
         return LAUNCH_WAITING;
+    }
     standstill->work += standstill->sweep_work;
-    if (standstill->work < BUSY_WORK || (standstill->registers && !before))
+    uint64_t turn_work = (uint64_t)BUSY_WORK << MIN(standstill->busy_turns, MOST_DOUBLINGS);
+    if (standstill->work < turn_work || standstill->sweeps < 2)
         return LAUNCH_RUNNING;
     standstill->work = 0;
+    standstill->busy_turns++;
     return LAUNCH_BUSY;
 }

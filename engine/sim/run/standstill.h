@@ -9,8 +9,9 @@ typedef struct {
     uint64_t sweep_work; /* done since, as the watchdog counts it */
 
     /* Over the sweeps since a poll last saw anything new. */
-    uint64_t work;
-    uint64_t registers; /* their digest after the last; 0 for none */
+    uint64_t sweeps, busy_turns;
+    uint64_t work;      /* in this turn */
+    uint64_t registers; /* their latest digest; 0 for none */
 } Standstill;
 
 void standstill_begin_sweep(Standstill *standstill, const Runner *runner);

@@ -65,6 +65,15 @@ void host_writes(int element) {
     cudaFreeHost(pinned);
 }
 
+// Only host memory is tracked in the default stream of a program whose streams all wait for it.
+void host_reads(int element) {
+    int *managed;
+    cudaMallocManaged(&managed, BYTES);
+    every_other<<<BLOCKS, 256>>>(managed, 0, logs[0], -1);
+    printf("%d\n", managed[element]);
+    cudaFree(managed);
+}
+
 void resets_counter(int element) {
     cudaMemsetAsync(array + element, 0, sizeof(int), streams[0]);
     draw_ticket<<<1, 32, 0, streams[1]>>>(array, logs[1]);
@@ -83,6 +92,7 @@ int main(int, char **argv) {
     SCENE("fills the rest", fills_beside(4)) SCENE("fills too wide", fills_beside(5))
     SCENE("registered", registered(-1)) SCENE("registered, stray byte", registered(16363))
     SCENE("host writes the rest", host_writes(5001)) SCENE("host writes the same", host_writes(5000))
+    SCENE("host reads the rest", host_reads(71)) SCENE("host reads the same", host_reads(70))
     SCENE("resets a neighbour", resets_counter(1)) SCENE("resets the counter", resets_counter(0))
     cudaFree(array), cudaFree(logs[0]), cudaFree(logs[1]);
 }
