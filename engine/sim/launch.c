@@ -73,12 +73,12 @@ LaunchState launch_advance(RunningLaunch *running, bool alone, Footprint *footpr
 DeviceStatus launch_finish(RunningLaunch *running)
 {
     g_autofree SimLaunch *own = (SimLaunch *)running;
-    g_autoptr(Profile) unwanted = own->unwanted;
-    if (own->refusal != DEVICE_OK)
-        return own->refusal;
-    own->plan.may_stand_aside = false;
-    DeviceStatus status =
-        plan_run(&own->plan, STORES_KEPT, own->results.output, own->results.assertions);
-    plan_clear(&own->plan);
+    DeviceStatus status = own->refusal;
+    if (status == DEVICE_OK) {
+        own->plan.may_stand_aside = false;
+        status = plan_run(&own->plan, STORES_KEPT, own->results.output, own->results.assertions);
+        plan_clear(&own->plan);
+    }
+    g_clear_pointer(&own->unwanted, profile_free);
     return status;
 }

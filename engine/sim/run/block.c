@@ -105,7 +105,9 @@ uint64_t block_register_digest(const Block *block)
     uint64_t digest = 1;
     FOR_ACTIVE_LANES (index, block->live_warps) {
         const Warp *warp = &block->warps[index];
-        for (uint32_t plane = 0; plane < warp->runner->kernel->plane_count; plane++)
+        /* The planes before these hold nothing between instructions, or whatever was left there. */
+        for (uint32_t plane = FIRST_REGISTER_PLANE; plane < warp->runner->kernel->plane_count;
+             plane++)
             FOR_LANES (lane)
                 digest = digest * 1000003 + planes_of(warp, plane_operand(plane))->lane[lane];
     }
