@@ -18,19 +18,11 @@ TEST(a_kernel_may_wait_for_what_comes_later)
 
 /* A simulator whose launches seem to run by themselves for a while, as a real GPU's do. */
 static Device prompt;
-static GHashTable *begun; /* the launches that have had a real turn */
 static int looks;
 
 static LaunchState advance_slowly(RunningLaunch *running, bool alone, Footprint *footprint)
 {
-    if (!g_hash_table_contains(begun, running) && ++looks % 5 != 0)
-        return LAUNCH_RUNNING;
-    LaunchState state = prompt.advance(running, alone, footprint);
-    if (state == LAUNCH_ENDED)
-        g_hash_table_remove(begun, running);
-    else
-        g_hash_table_add(begun, running);
-    return state;
+    return alone || ++looks % 5 == 0 ? prompt.advance(running, alone, footprint) : LAUNCH_RUNNING;
 }
 
 static void slow_down(Device *device)
@@ -41,12 +33,10 @@ static void slow_down(Device *device)
 
 TEST(launches_may_end_after_their_calls_have_returned)
 {
-    begun = g_hash_table_new(NULL, NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(wait_scenes); i++)
         wait_scene_check(&waits, &wait_scenes[i],
                          (TestRun){.device = "sim:h100x2", .adjust = slow_down});
-    g_hash_table_unref(begun);
-    assert_true(looks > 50);
+    assert_true(looks > 100);
 }
 
 TEST(each_mistake_earns_just_its_finding)

@@ -17,7 +17,7 @@ typedef struct {
     uint64_t turns;
     bool has_waited;
     bool open_to_host;
-    Watch *watch; /* NULL when the next turn is due in any case */
+    Watch *watch; /* once it has stood aside */
 } LaunchJob;
 
 static const HostRequest *request_of(const Launcher *launcher)
@@ -198,17 +198,14 @@ static JobState advance_launch(Job *job, bool alone)
         judge_end(own, status);
         return JOB_ENDED;
     }
-    /* During the first turn, other threads of the program were free to change the flags. */
     g_clear_pointer(&own->watch, watch_free);
-    if (own->turns > 1)
-        own->watch = watch_new(device_of(own->launcher), touches);
+    own->watch = watch_new(device_of(own->launcher), touches);
     return state == LAUNCH_WAITING ? JOB_WAITING : JOB_BUSY;
 }
 
 static bool launch_has_news(const Job *job)
 {
-    const Watch *watch = ((const LaunchJob *)job)->watch;
-    return !watch || watch_has_changed(watch);
+    return watch_has_changed(((const LaunchJob *)job)->watch);
 }
 
 static void clear_launch(Job *job)

@@ -80,6 +80,27 @@ static void retire(Queue *queue, Job *job)
     }
 }
 
+/* Host code must not run during a simulated kernel's turn. How often the kernel polls would be
+ * luck, and the host might answer a store that the simulator goes on to undo. */
+static void hold_program(Queue *queue)
+{
+    const Memory *memory = queue->memory;
+    const Channel *channel = memory->channel;
+    bool shares_memory = memory->pinned_bytes > 0 && !channel->over;
+    if (queue->holds_program || !shares_memory || memory->device->runs_by_itself ||
+        (channel->in_call && process_thread_count(channel->pid) == 1))
+        return;
+    process_hold(channel->pid);
+    queue->holds_program = true;
+}
+
+static void release_program(Queue *queue)
+{
+    if (queue->holds_program)
+        process_release(queue->memory->channel->pid);
+    queue->holds_program = false;
+}
+
 /* What the job finds is reported at the call that issued it. Gives the job's error. */
 static int advance(Queue *queue, Job *job, bool alone)
 {
@@ -90,6 +111,9 @@ static int advance(Queue *queue, Job *job, bool alone)
     reporter->call = job->origin;
     if (before == JOB_QUEUED)
         order_settle(queue->order, &job->past);
+    bool is_kernel = job->kind->has_news != NULL;
+    if (is_kernel)
+        hold_program(queue);
     job->state = job->kind->advance(job, alone);
     queue->progress += before != JOB_RUNNING || job->state != JOB_RUNNING;
     int error = job->error;
@@ -124,12 +148,9 @@ int queue_submit(Queue *queue, Stream *stream, Job *job, const JobKind *kind, co
     while (queue->backlogs->len <= stream->slot)
         g_ptr_array_add(queue->backlogs, g_queue_new());
     g_queue_push_tail(queue->backlogs->pdata[stream->slot], job);
-    return job->late ? cudaSuccess : advance(queue, job, false);
-}
-
-static bool has_stood_aside(const Job *job)
-{
-    return job->state == JOB_WAITING || job->state == JOB_BUSY;
+    int error = job->late ? cudaSuccess : advance(queue, job, false);
+    release_program(queue);
+    return error;
 }
 
 static bool is_due(const Queue *queue, const Job *job, Pump how)
@@ -142,35 +163,14 @@ static bool is_due(const Queue *queue, const Job *job, Pump how)
            (how >= PUMP_NEWS && job->kind->has_news(job));
 }
 
-/* A kernel must not see host memory change during a turn, or how often it polls would be luck. */
-static void hold_program(Queue *queue)
-{
-    const Channel *channel = queue->memory->channel;
-    if (queue->holds_program || channel->over ||
-        (channel->in_call && process_thread_count(channel->pid) <= 1))
-        return;
-    process_hold(channel->pid);
-    queue->holds_program = true;
-}
-
-static void release_program(Queue *queue)
-{
-    if (queue->holds_program)
-        process_release(queue->memory->channel->pid);
-    queue->holds_program = false;
-}
-
 /* Gives each stream one chance, and says whether anything came of it. */
 static bool make_pass(Queue *queue, Pump how)
 {
     uint64_t before = queue->progress;
     for (guint slot = 0; slot < queue->backlogs->len; slot++) {
         Job *job = first_job(queue, slot);
-        if (!job || !is_due(queue, job, how))
-            continue;
-        if (has_stood_aside(job))
-            hold_program(queue);
-        advance(queue, job, false);
+        if (job && is_due(queue, job, how))
+            advance(queue, job, false);
     }
     return queue->progress != before;
 }

@@ -23,7 +23,7 @@ typedef struct {
     /* Starts the job, or gives it a turn. `alone` says that nothing else will change memory, so it
      * must not stand aside again. It may give the program orders only if the job is not late. */
     JobState (*advance)(Job *job, bool alone);
-    /* Whether what a job polls has changed. NULL for a kind that never polls. */
+    /* Whether what a job polls has changed. NULL for all but kernels. */
     bool (*has_news)(const Job *job);
     /* Called once the job has ended or been given up, before it is freed. May be NULL. */
     void (*clear)(Job *job);
