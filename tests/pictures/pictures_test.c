@@ -326,7 +326,7 @@ TEST(the_gutter_takes_time_from_the_speed_check_and_waste_from_the_case)
     assert_string_equal(helper->text->str, " 70% shared B32× ");
     assert_string_equal(caller->text->str, " 75% shared      ");
     assert_int_equal(caller->width, heat_gutter_width(heat));
-    assert_contains(words->text->str, "25% of the time: 80% finished, but for its stores (drain)");
+    assert_contains(words->text->str, "25% of time: 80% finished, but for its stores (drain)");
     assert_true(scene_show(&scene, &source_picture, 6));
     assert_says(scene, "Line 6 and what it calls take 75% of the time: 80% queuing");
 }

@@ -7,8 +7,8 @@
 #include <math.h>
 
 static const double SLIGHT = 1.2, SEVERE = 2; /* factors */
-/* Shares of the time from which the gutter gives a line's share, and also its main stall. */
-static const double LEAST_SHARE = 0.005, LEAST_SHARE_FOR_STALL = 0.05;
+/* The share of the time from which the gutter gives a line's main stall too. */
+static const double LEAST_SHARE_FOR_STALL = 0.05;
 enum { SHARE_WIDTH = 5, STALL_WIDTH = 7 };
 
 static const struct {
@@ -213,7 +213,7 @@ static void add_time(const Heat *heat, Line *out, const LineProfile *line)
 {
     int end = out->width + SHARE_WIDTH + STALL_WIDTH;
     double share = heat_share(heat, line);
-    if (share >= LEAST_SHARE)
+    if (share >= LEAST_TIME_SHARE)
         line_addf(out, time_share_style(share), "%*.0f%% ", SHARE_WIDTH - 2, 100 * share);
     if (share >= LEAST_SHARE_FOR_STALL)
         line_add(out, STYLE_MUTED, stall_word(stalls_largest(&line->stalls), heat->uses_shared));
@@ -223,13 +223,12 @@ static void add_time(const Heat *heat, Line *out, const LineProfile *line)
 void heat_add_time_of_line(const Heat *heat, Line *out, int line)
 {
     const LineProfile *found = heat->is_timed ? exact_line(heat, line) : NULL;
-    if (!found || heat_share(heat, found) < LEAST_SHARE)
+    if (!found || heat_share(heat, found) < LEAST_TIME_SHARE)
         return;
     g_autofree char *stalls = stalls_describe(&found->stalls, 2);
     line_add_stressed(out, STYLE_MUTED, STYLE_ACCENT,
-                      found->called_time_share > found->time_share
-                          ? "{%.0f%% of the time}, in calls: %s"
-                          : "{%.0f%% of the time}: %s",
+                      found->called_time_share > found->time_share ? "{%.0f%% in calls}: %s"
+                                                                   : "{%.0f%% of time}: %s",
                       100 * heat_share(heat, found), stalls);
 }
 

@@ -3,6 +3,9 @@
 
 #include "ui/pictures/picture.h"
 
+/* A smaller share of the time would be written as 0%. */
+#define LEAST_TIME_SHARE 0.005
+
 typedef enum { WASTE_SECTORS, WASTE_BANKS, WASTE_LANES, WASTE_COUNT } Waste;
 
 typedef struct {

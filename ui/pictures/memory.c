@@ -3,6 +3,8 @@
 #include "engine/report/advice.h"
 #include "ui/pictures/drawing.h"
 
+#include <math.h>
+
 enum { LEVEL_WIDTH = 17, HITS_WIDTH = 20, VERB_WIDTH = 14, BYTES_WIDTH = 11, RATE_WIDTH = 13 };
 enum { BUSY_BAR_WIDTH = 10 };
 static const double NO_HITS = -1;
@@ -37,7 +39,7 @@ static void add_memory(Drawing *out, const char *name, double hit_rate, double b
     line_pad(row, STYLE_PLAIN, LEVEL_WIDTH + (is_wide ? HITS_WIDTH : HITS_WIDTH / 2));
     Style style = busy >= SATURATED ? STYLE_BAD | STYLE_BOLD : STYLE_PLAIN;
     line_addf(row, style, "%3.0f%% busy ", 100 * busy);
-    add_bar(row, style, busy, MIN(BUSY_BAR_WIDTH, out->width - row->width));
+    add_bar(row, style, round(100 * busy) / 100, MIN(BUSY_BAR_WIDTH, out->width - row->width));
 }
 
 static void add_flow(Drawing *out, Scale scale, const char *arrow, const char *verb, double bytes)

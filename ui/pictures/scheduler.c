@@ -286,17 +286,25 @@ static void add_warps(Drawing *out, Chart *chart)
     line_add(pointer, STYLE_BOLD, "^");
 }
 
+static void add_state(Line *row, const WarpSpan *span, int width)
+{
+    g_autoptr(Line) words = line_new();
+    line_addf(words, STYLE_PLAIN,
+              ngettext("Warp %d of block %u, for %s cycle: %s",
+                       "Warp %d of block %u, for %s cycles: %s", span->cycles),
+              span->warp, span->block, spell_number(span->cycles).text, stall_meaning(span->stall));
+    if (words->width + (int)(strlen(" ()") + strlen(stall_name(span->stall))) <= width)
+        line_addf(words, STYLE_PLAIN, " (%s)", stall_name(span->stall));
+    add_fitted(row, words, width);
+}
+
 static void add_details(Drawing *out, const Scene *scene, const WarpSlots *schedule)
 {
     const WarpSpan *span = chosen_span(scene, schedule);
-    g_autofree char *words =
-        !span
-            ? g_strdup("No warp is in this slot.")
-            : g_strdup_printf(ngettext("Warp %d of block %u, for %s cycle: %s (%s)",
-                                       "Warp %d of block %u, for %s cycles: %s (%s)", span->cycles),
-                              span->warp, span->block, spell_number(span->cycles).text,
-                              stall_meaning(span->stall), stall_name(span->stall));
-    add_field(drawing_row(out), STYLE_PLAIN, words, out->width);
+    if (span)
+        add_state(drawing_row(out), span, out->width);
+    else
+        drawing_prose(out, STYLE_PLAIN, "No warp is in this slot.");
     if (span && span->line > 0)
         drawing_source(out, scene->report, scene->report->file, span->line);
     else

@@ -60,7 +60,9 @@ static void add_line(Line *row, const Heat *heat, const LineProfile *line, Colum
     line_addf(row, STYLE_PLAIN, "%4.0f%%", 100 * share);
     if (columns.stall)
         line_addf(row, STYLE_MUTED, " %-*s", columns.stall - 1,
-                  share > 0 ? stall_word(stalls_largest(&line->stalls), heat->uses_shared) : "");
+                  share >= LEAST_TIME_SHARE
+                      ? stall_word(stalls_largest(&line->stalls), heat->uses_shared)
+                      : "");
     for (Waste waste = 0; waste < WASTE_COUNT; waste++) {
         g_autoptr(Line) cell = line_new();
         if (waste_factor(counters, waste) > 0)

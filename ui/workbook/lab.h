@@ -86,6 +86,8 @@ void lab_next_problem(LabView *self);
 
 /* lab_results.c */
 Scene lab_scene(const LabView *self);
+/* For the pane's title, which stays in view: the first time, and the previous attempt's. */
+void lab_add_time(const LabView *self, Line *line);
 const StyledText *lab_results(LabView *self, int width);
 
 /* lab_pictures.c. Opens on `picture`, or for NULL on the one that explains most. */

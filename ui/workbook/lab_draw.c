@@ -89,6 +89,7 @@ static void add_verdict(Line *line, const LabView *self)
                       report->max_score);
         else
             line_add(line, STYLE_WARNING | STYLE_BOLD, "! not graded ");
+        lab_add_time(self, line);
         line_add(line, STYLE_MUTED, lab_is_stale(self) ? "· edited since " : "");
     }
 }

@@ -21,6 +21,22 @@ Scene lab_scene(const LabView *self)
     return scene;
 }
 
+void lab_add_time(const LabView *self, Line *line)
+{
+    g_autoptr(GArray) times = times_of_report(self->report);
+    const TimeTaken *own = times->len > 0 ? &g_array_index(times, TimeTaken, 0) : NULL;
+    if (!own || own->is_rough)
+        return;
+    g_autoptr(GArray) earlier_times = g_array_new(FALSE, FALSE, sizeof(TimeTaken));
+    attempts_add_times(self->progress->attempts, self->report, earlier_times);
+    const TimeTaken *earlier = times_find(earlier_times, own, true);
+    line_add_stressed(line, STYLE_MUTED, STYLE_BOLD,
+                      own->figure == FIGURE_MEASURED ? "· {%s} measured " : "· {%s} modelled ",
+                      spell_seconds(own->seconds).text);
+    if (earlier)
+        line_addf(line, STYLE_MUTED, "· was %s ", spell_seconds(earlier->seconds).text);
+}
+
 const StyledText *lab_results(LabView *self, int width)
 {
     if (width == self->results_width)
