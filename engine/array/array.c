@@ -1,23 +1,58 @@
 /* The array userdata: making one, and reaching its elements from C and from Lua. */
 #include "engine/array/library.h"
+#include "engine/array/recipe.h"
 
 #include <math.h>
 #include <string.h>
+
+#define STATE_KEY "array.state"
+
+_Static_assert(ANCHOR_COUNT == ANCHOR_OPERANDS + MAX_OPERANDS - 1, "each operand has an anchor");
+
+ArrayState *array_state(lua_State *lua)
+{
+    lua_getfield(lua, LUA_REGISTRYINDEX, STATE_KEY);
+    ArrayState *state = lua_touserdata(lua, -1);
+    lua_pop(lua, 1);
+    return state;
+}
 
 Array *array_push(lua_State *lua, ElementType type, Shape shape)
 {
     if ((double)shape.rows * (double)shape.cols > 0x1p40)
         script_error(lua, NULL, "an array of %zu by %zu is too large", shape.rows, shape.cols);
     size_t bytes = shape.rows * shape.cols * element_bytes(type);
-    Array *array = lua_newuserdatauv(lua, sizeof *array + bytes, 0);
+    Array *array = lua_newuserdatauv(lua, sizeof *array + bytes, ANCHOR_COUNT);
     *array = (Array){.type = type, .shape = shape};
     luaL_setmetatable(lua, ARRAY_METATABLE);
     return array;
 }
 
-Array *array_check(lua_State *lua, int index)
+Array *array_peek(lua_State *lua, int index)
 {
     return luaL_checkudata(lua, index, ARRAY_METATABLE);
+}
+
+Array *array_check_known(lua_State *lua, int index)
+{
+    Array *array = array_peek(lua, index);
+    if (array->known)
+        array_state(lua)->has_overstepped = true;
+    return array;
+}
+
+Array *array_check(lua_State *lua, int index)
+{
+    Array *array = array_check_known(lua, index);
+    array_make_whole(lua, array);
+    return array;
+}
+
+Array *array_check_to_change(lua_State *lua, int index)
+{
+    Array *array = array_check(lua, index);
+    array_before_change(lua, array);
+    return array;
 }
 
 Array *array_test(lua_State *lua, int index)
@@ -114,32 +149,15 @@ ElementText element_text(ElementType type, Exact value, int digits)
 
 Array *array_push_converted(lua_State *lua, const Array *array, ElementType type)
 {
+    g_assert(!array->pending);
     Array *result = array_push(lua, type, array->shape);
-    if (type == array->type) {
-        memcpy(result->data, array->data, array_bytes(array));
-        return result;
-    }
-    if (!element_is_float(type) && !element_is_float(array->type)) {
-        uint64_t words[ARRAY_CHUNK];
-        for (size_t first = 0; first < array_size(array); first += ARRAY_CHUNK)
-            element_store_words(type, words, array_at(result, first),
-                                array_load_words(array, first, words));
-        return result;
-    }
-    double values[ARRAY_CHUNK];
-    for (size_t first = 0; first < array_size(array); first += ARRAY_CHUNK)
-        element_store(type, values, array_at(result, first), array_load(array, first, values));
+    element_convert(array->type, array->data, type, result->data, array_size(array));
     return result;
 }
 
 uint8_t array_poison_byte(const Array *array)
 {
     return element_is_float(array->type) ? 0xFF : 0xA5;
-}
-
-void array_poison(Array *array)
-{
-    memset(array->data, array_poison_byte(array), array_bytes(array));
 }
 
 bool array_is_poisoned_at(const Array *array, size_t index)
@@ -190,14 +208,16 @@ static size_t check_position(lua_State *lua, const Array *array, int count)
 
 static int get(lua_State *lua)
 {
-    const Array *array = array_check(lua, 1);
-    array_push_element(lua, array, check_position(lua, array, lua_gettop(lua) - 1));
+    const Array *array = array_check_known(lua, 1);
+    size_t index = check_position(lua, array, lua_gettop(lua) - 1);
+    array_need(array, index, 1);
+    array_push_element(lua, array, index);
     return 1;
 }
 
 static int set(lua_State *lua)
 {
-    Array *array = array_check(lua, 1);
+    Array *array = array_check_to_change(lua, 1);
     array_set_from_top(lua, array, check_position(lua, array, lua_gettop(lua) - 2));
     return 0;
 }
@@ -215,7 +235,7 @@ static int values(lua_State *lua)
 
 static int length(lua_State *lua)
 {
-    lua_pushinteger(lua, (lua_Integer)array_size(array_check(lua, 1)));
+    lua_pushinteger(lua, (lua_Integer)array_size(array_peek(lua, 1)));
     return 1;
 }
 
@@ -224,7 +244,7 @@ static int look_up(lua_State *lua)
 {
     if (lua_type(lua, 2) != LUA_TSTRING)
         return get(lua);
-    const Array *array = array_check(lua, 1);
+    const Array *array = array_peek(lua, 1);
     const char *key = lua_tostring(lua, 2);
     if (g_str_equal(key, "size"))
         length(lua);
@@ -244,7 +264,8 @@ static int look_up(lua_State *lua)
 static int describe(lua_State *lua)
 {
     enum { SHOWN = 8, DIGITS = 6 };
-    const Array *array = array_check(lua, 1);
+    const Array *array = array_peek(lua, 1);
+    array_need(array, 0, MIN(array_size(array), SHOWN));
     GString *text = g_string_new(element_names[array->type]);
     if (array->shape.is_2d)
         g_string_append_printf(text, "[%zu]", array->shape.rows);
@@ -262,6 +283,8 @@ void array_open_library(lua_State *lua)
     static const luaL_Reg metamethods[] = {
         {"__newindex", set}, {"__len", length}, {"__tostring", describe}, {0}};
     static const luaL_Reg methods[] = {{"get", get}, {"set", set}, {"values", values}, {0}};
+    *(ArrayState *)lua_newuserdatauv(lua, sizeof(ArrayState), 0) = (ArrayState){0};
+    lua_setfield(lua, LUA_REGISTRYINDEX, STATE_KEY);
     luaL_newmetatable(lua, ARRAY_METATABLE);
     luaL_setfuncs(lua, metamethods, 0);
     script_set_string(lua, "__metatable", ARRAY_METATABLE);

@@ -13,12 +13,18 @@ typedef struct {
     bool is_2d;
 } Shape;
 
+typedef struct Pending Pending; /* see recipe.h */
+typedef struct Known Known;     /* see known.h */
+
 typedef struct {
     ElementType type;
     Shape shape;
     Role role;
-    bool changed;  /* by the script, since whoever copies it to a device cleared this */
-    char name[48]; /* for messages; empty until it is passed to the learner's code */
+    bool changed;       /* by the script, since whoever copies it to a device cleared this */
+    char name[48];      /* for messages; empty until it is passed to the learner's code */
+    Pending *pending;   /* NULL when every element is in `data` */
+    const Known *known; /* NULL when all are known */
+    bool is_operand;    /* of some pending array */
     uint64_t data[];
 } Array;
 
@@ -45,8 +51,9 @@ void array_set_accelerator(lua_State *lua, lua_CFunction multiply);
 
 /* Pushes an input whose elements are not yet set. */
 Array *array_push(lua_State *lua, ElementType type, Shape shape);
+/* With every element in `data`. */
 Array *array_check(lua_State *lua, int index);
-/* NULL when the value is no array. */
+/* NULL when the value is no array. Its elements may be pending. */
 Array *array_test(lua_State *lua, int index);
 ElementType array_check_type(lua_State *lua, int index);
 /* A whole number from `min` to `max`. */
@@ -71,8 +78,7 @@ void array_set(Array *array, size_t index, Exact value);
 /* Pushes a copy in another type. */
 Array *array_push_converted(lua_State *lua, const Array *array, ElementType type);
 
-/* Fills it with a pattern that no right answer is likely to hold: NaN where the type has one. */
-void array_poison(Array *array);
+/* Poison is a pattern that no right answer is likely to hold: NaN where the type has one. */
 uint8_t array_poison_byte(const Array *array);
 bool array_is_poisoned_at(const Array *array, size_t index);
 

@@ -1,6 +1,8 @@
 /* Reference computations: reductions, products, stencils. They work in doubles, in a fixed order,
  * except for the sums and extremes of integers, which a double might round. */
+#include "engine/array/known.h"
 #include "engine/array/library.h"
+#include "engine/array/recipe.h"
 
 #include <math.h>
 #include <string.h>
@@ -38,7 +40,7 @@ static void reduce_into(double *totals, const Array *array, Reduction reduction,
     for (size_t row = 0; row < array->shape.rows; row++) {
         for (size_t col = 0; col < cols; col += ARRAY_CHUNK) {
             size_t count = MIN(ARRAY_CHUNK, cols - col), step = axis == OVER_COLUMN;
-            element_load(array->type, array_at(array, row * cols + col), chunk, count);
+            array_read_doubles(array, row * cols + col, count, chunk);
             double *total = totals + (axis == OVER_ROW ? row : col * step);
             for (size_t i = 0; i < count; i++, total += step)
                 *total = combine(reduction, *total, chunk[i]);
@@ -75,8 +77,14 @@ static void reduce_words_into(Array *totals, const Array *array, Reduction reduc
 
 static int reduce(lua_State *lua, Reduction reduction)
 {
-    const Array *array = array_check(lua, 1);
+    const Array *array = array_peek(lua, 1);
     Axis axis = luaL_checkoption(lua, 2, "all", (const char *[]){"all", "row", "column", NULL});
+    if (array->known && array->known->elements > 0 && axis == OVER_ALL && reduction != REDUCE_SUM)
+        array = array_push_gathered(lua, array, array->known);
+    else if (array_is_too_costly(array) || !element_is_float(array->type))
+        array_check(lua, 1);
+    else
+        array_check_known(lua, 1);
     Shape shape = {axis == OVER_ROW ? array->shape.rows : 1,
                    axis == OVER_COLUMN ? array->shape.cols : 1, axis == OVER_ROW};
     bool in_words =
@@ -137,22 +145,44 @@ static int cumsum(lua_State *lua)
     return 1;
 }
 
+enum { ROW_PEAK, ROW_TOTAL, ROW_FIGURES };
+
+static void fill_row_figures(const Array *const *operands, G_GNUC_UNUSED const void *details,
+                             Stretch stretch)
+{
+    const Array *scores = operands[0];
+    size_t cols = scores->shape.cols;
+    double figures[ROW_FIGURES] = {[ROW_PEAK] = -INFINITY}, chunk[ARRAY_CHUNK];
+    for (int pass = ROW_PEAK; pass <= ROW_TOTAL; pass++) {
+        for (size_t col = 0; col < cols; col += ARRAY_CHUNK) {
+            size_t count = MIN(ARRAY_CHUNK, cols - col);
+            array_read_doubles(scores, stretch.row * cols + col, count, chunk);
+            for (size_t i = 0; i < count; i++)
+                figures[pass] = pass == ROW_PEAK
+                                    ? combine(REDUCE_MAX, figures[ROW_PEAK], chunk[i])
+                                    : figures[ROW_TOTAL] + exp(chunk[i] - figures[ROW_PEAK]);
+        }
+    }
+    memcpy(stretch.to, figures + stretch.col, stretch.count * sizeof *figures);
+}
+
+static void fill_softmax(const Array *const *operands, G_GNUC_UNUSED const void *details,
+                         Stretch stretch)
+{
+    double figures[ROW_FIGURES], *to = stretch.to;
+    array_read_doubles(operands[1], stretch.row * ROW_FIGURES, ROW_FIGURES, figures);
+    array_read_doubles(operands[0], stretch.row * operands[0]->shape.cols + stretch.col,
+                       stretch.count, to);
+    for (size_t i = 0; i < stretch.count; i++)
+        to[i] = exp(to[i] - figures[ROW_PEAK]) / figures[ROW_TOTAL];
+}
+
 static int softmax(lua_State *lua)
 {
-    const Array *array = array_check(lua, 1);
-    size_t cols = array->shape.cols;
-    double *row = push_doubles(lua, array);
-    for (size_t r = 0; r < array->shape.rows; r++, row += cols) {
-        double peak = -INFINITY, total = 0;
-        for (size_t i = 0; i < cols; i++)
-            peak = combine(REDUCE_MAX, peak, row[i]);
-        for (size_t i = 0; i < cols; i++) {
-            row[i] = exp(row[i] - peak);
-            total += row[i];
-        }
-        for (size_t i = 0; i < cols; i++)
-            row[i] /= total;
-    }
+    Shape shape = array_check_known(lua, 1)->shape;
+    array_push_made(lua, ELEMENT_F64, (Shape){shape.rows, ROW_FIGURES, true},
+                    (Recipe){fill_row_figures, .operands = {1}, .is_costly = true});
+    array_push_made(lua, ELEMENT_F64, shape, (Recipe){fill_softmax, .operands = {1, -1}});
     return 1;
 }
 
@@ -172,30 +202,56 @@ static bool push_accelerated_product(lua_State *lua)
     return !lua_isnil(lua, -1);
 }
 
-static void add_scaled(double *restrict to, const double *restrict from, double scale, size_t count)
+/* In fours, which the compiler turns into vector instructions. */
+#define ADD_SCALED(From)                                                                        \
+    static void add_scaled_##From(double *restrict to, const From *restrict from, double scale, \
+                                  size_t count)                                                 \
+    {                                                                                           \
+        size_t i = 0;                                                                           \
+        for (; i + 4 <= count; i += 4)                                                          \
+            for (size_t lane = 0; lane < 4; lane++)                                             \
+                to[i + lane] += scale * from[i + lane];                                         \
+        for (; i < count; i++)                                                                  \
+            to[i] += scale * from[i];                                                           \
+    }
+ADD_SCALED(float)
+ADD_SCALED(double)
+
+/* The right factor holds floats or doubles. */
+static void fill_product(const Array *const *operands, G_GNUC_UNUSED const void *details,
+                         Stretch stretch)
 {
-    /* In fours, which the compiler turns into vector instructions. */
-    size_t i = 0;
-    for (; i + 4 <= count; i += 4)
-        for (size_t lane = 0; lane < 4; lane++)
-            to[i + lane] += scale * from[i + lane];
-    for (; i < count; i++)
-        to[i] += scale * from[i];
+    const Array *left = operands[0], *right = operands[1];
+    size_t k = left->shape.cols;
+    double *to = memset(stretch.to, 0, stretch.count * sizeof *to), scales[ARRAY_CHUNK];
+    for (size_t inner = 0; inner < k; inner++) {
+        if (inner % ARRAY_CHUNK == 0)
+            array_read_doubles(left, stretch.row * k + inner, MIN(ARRAY_CHUNK, k - inner), scales);
+        size_t first = inner * right->shape.cols + stretch.col;
+        array_need(right, first, stretch.count);
+        double scale = scales[inner % ARRAY_CHUNK];
+        if (right->type == ELEMENT_F32)
+            add_scaled_float(to, array_at(right, first), scale, stretch.count);
+        else
+            add_scaled_double(to, array_at(right, first), scale, stretch.count);
+    }
 }
 
-/* C code is beyond the instruction limit, so it has one of its own: some ten seconds of work. */
-static void check_work(lua_State *lua, double multiplications)
+/* Gives the place of the array at `index` in a type that is quick to read and loses nothing. */
+static int as_floats_or_doubles(lua_State *lua, int index)
 {
-    if (multiplications > 0x1p34)
-        script_error(lua, NULL,
-                     "this would take %.2g multiplications on the CPU. Use a smaller case",
-                     multiplications);
+    const Array *array = array_peek(lua, index);
+    if (array->type == ELEMENT_F32 || array->type == ELEMENT_F64)
+        return index;
+    bool fits_a_float = element_is_float(array->type) || element_bytes(array->type) < sizeof(float);
+    array_push_copy(lua, index, fits_a_float ? ELEMENT_F32 : ELEMENT_F64, array->shape);
+    return lua_gettop(lua);
 }
 
 static int matmul(lua_State *lua)
 {
     enum { LARGE_PRODUCT = 1 << 27 };
-    const Array *left = array_check(lua, 1), *right = array_check(lua, 2);
+    const Array *left = array_check_known(lua, 1), *right = array_check_known(lua, 2);
     size_t m = left->shape.rows, k = left->shape.cols, n = right->shape.cols;
     if (right->shape.rows != k)
         script_error(lua, NULL, "cannot multiply %zu by %zu with %zu by %zu", m, k,
@@ -203,12 +259,10 @@ static int matmul(lua_State *lua)
     double multiplications = (double)m * (double)n * (double)k;
     if (multiplications > LARGE_PRODUCT && push_accelerated_product(lua))
         return 1;
-    check_work(lua, multiplications);
-    const double *a = push_doubles(lua, left), *b = push_doubles(lua, right);
-    double *c = push_zeros(lua, (Shape){m, n, true});
-    for (size_t row = 0; row < m; row++)
-        for (size_t inner = 0; inner < k; inner++)
-            add_scaled(c + row * n, b + inner * n, a[row * k + inner], n);
+    Recipe recipe = {fill_product, .is_costly = true, .multiplications = multiplications};
+    recipe.operands[0] = as_floats_or_doubles(lua, 1);
+    recipe.operands[1] = as_floats_or_doubles(lua, 2);
+    array_push_made(lua, ELEMENT_F64, (Shape){m, n, true}, recipe);
     return 1;
 }
 
@@ -224,20 +278,42 @@ static int64_t resolve(int64_t position, int64_t size, Edge edge)
     return edge == EDGE_WRAP ? (position % size + size) % size : -1;
 }
 
-/* Adds `weight` times `from[col + shift]` to each `to[col]`. */
-static void add_shifted_row(double *to, int64_t count, const double *from, int64_t size,
-                            int64_t shift, double weight, Edge edge)
+/* Gives `count` elements of a row from column `first` on, which may lie outside it. */
+static void read_padded(const Array *array, int64_t row, int64_t first, int64_t count, Edge edge,
+                        double *to)
 {
-    for (int64_t col = 0; col < count; col++) {
-        int64_t source = resolve(col + shift, size, edge);
-        if (source >= 0)
-            to[col] += weight * from[source];
+    int64_t cols = (int64_t)array->shape.cols;
+    for (int64_t i = 0, length; i < count; i += length) {
+        int64_t source = resolve(first + i, cols, edge);
+        length = source >= 0 && source == first + i ? MIN(count - i, cols - source) : 1;
+        to[i] = 0;
+        if (source >= 0) {
+            array_need(array, (size_t)(row * cols + source), (size_t)length);
+            array_read_doubles(array, (size_t)(row * cols + source), (size_t)length, to + i);
+        }
+    }
+}
+
+static void fill_stencil(const Array *const *operands, const void *details, Stretch stretch)
+{
+    const Array *array = operands[0], *weights = operands[1];
+    Edge edge = *(const Edge *)details;
+    int64_t height = (int64_t)weights->shape.rows, width = (int64_t)weights->shape.cols;
+    int64_t top = (int64_t)stretch.row - (edge == EDGE_VALID ? 0 : height / 2);
+    int64_t left = (int64_t)stretch.col - (edge == EDGE_VALID ? 0 : width / 2);
+    double *to = memset(stretch.to, 0, stretch.count * sizeof *to), shifted[ARRAY_CHUNK];
+    for (int64_t tap = 0; tap < height * width; tap++) {
+        int64_t row = resolve(top + tap / width, (int64_t)array->shape.rows, edge);
+        if (row < 0)
+            continue;
+        read_padded(array, row, left + tap % width, (int64_t)stretch.count, edge, shifted);
+        add_scaled_double(to, shifted, array_get(weights, (size_t)tap), stretch.count);
     }
 }
 
 static int stencil(lua_State *lua)
 {
-    const Array *array = array_check(lua, 1), *weights = array_check(lua, 2);
+    const Array *array = array_check_known(lua, 1), *weights = array_check(lua, 2);
     Edge edge =
         luaL_checkoption(lua, 3, "zero", (const char *[]){"zero", "clamp", "wrap", "valid", NULL});
     int64_t rows = (int64_t)array->shape.rows, cols = (int64_t)array->shape.cols;
@@ -246,19 +322,11 @@ static int stencil(lua_State *lua)
     bool valid = edge == EDGE_VALID;
     int64_t out_rows = valid ? rows - height + 1 : rows, out_cols = valid ? cols - width + 1 : cols;
     luaL_argcheck(lua, out_rows > 0 && out_cols > 0, 2, "the weights are larger than the array");
-    check_work(lua, (double)array_size(array) * (double)array_size(weights));
-    int64_t top = valid ? 0 : -height / 2, left = valid ? 0 : -width / 2;
-
-    const double *from = push_doubles(lua, array);
-    double *to = push_zeros(lua, (Shape){(size_t)out_rows, (size_t)out_cols, array->shape.is_2d});
-    for (int64_t row = 0; row < out_rows; row++) {
-        for (int64_t tap = 0; tap < height * width; tap++) {
-            int64_t source = resolve(row + top + tap / width, rows, edge);
-            if (source >= 0)
-                add_shifted_row(to + row * out_cols, out_cols, from + source * cols, cols,
-                                left + tap % width, array_get(weights, (size_t)tap), edge);
-        }
-    }
+    array_push_made(
+        lua, ELEMENT_F64, (Shape){(size_t)out_rows, (size_t)out_cols, array->shape.is_2d},
+        (Recipe){fill_stencil, .operands = {1, 2}, .details = &edge, .detail_bytes = sizeof edge,
+                 .is_costly = true,
+                 .multiplications = (double)array_size(array) * (double)array_size(weights)});
     return 1;
 }
 

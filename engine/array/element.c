@@ -4,6 +4,7 @@
 
 #include <float.h>
 #include <math.h>
+#include <string.h>
 
 _Static_assert(LDBL_MANT_DIG >= 64, "an Exact must hold a 64-bit integer");
 
@@ -125,6 +126,30 @@ void element_store_words(ElementType type, const uint64_t *from, void *to, size_
     case 2: CONVERT(uint64_t, uint16_t, x);
     case 4: CONVERT(uint64_t, uint32_t, x);
     default: CONVERT(uint64_t, uint64_t, x);
+    }
+}
+
+void element_convert(ElementType from_type, const void *from, ElementType to_type, void *to,
+                     size_t count)
+{
+    enum { BATCH = 512 };
+    if (from_type == to_type) {
+        memcpy(to, from, count * element_bytes(to_type));
+        return;
+    }
+    for (size_t done = 0; done < count; done += BATCH) {
+        const void *source = (const char *)from + done * element_bytes(from_type);
+        void *target = (char *)to + done * element_bytes(to_type);
+        size_t batch = count - done < BATCH ? count - done : BATCH;
+        if (element_is_float(from_type) || element_is_float(to_type)) {
+            double values[BATCH];
+            element_load(from_type, source, values, batch);
+            element_store(to_type, values, target, batch);
+        } else {
+            uint64_t words[BATCH];
+            element_load_words(from_type, source, words, batch);
+            element_store_words(to_type, words, target, batch);
+        }
     }
 }
 

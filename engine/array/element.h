@@ -50,6 +50,10 @@ bool element_is_wide(ElementType type);
 void element_load_words(ElementType type, const void *from, uint64_t *to, size_t count);
 void element_store_words(ElementType type, const uint64_t *from, void *to, size_t count);
 
+/* From one integer type to another it goes through words, and otherwise through doubles. */
+void element_convert(ElementType from_type, const void *from, ElementType to_type, void *to,
+                     size_t count);
+
 /* Holds any element, and any Lua number, without rounding. It is too slow for bulk work. */
 typedef long double Exact;
 

@@ -2,10 +2,9 @@
  * through a chunk of doubles at a time. Those that keep whole numbers whole have a second formula,
  * for 64-bit integers. */
 #include "engine/array/library.h"
+#include "engine/array/recipe.h"
 
 #include <math.h>
-
-enum { MAX_OPERANDS = 3 };
 
 /*    name     operands  formula */
 #define OPERATORS(X)                \
@@ -132,33 +131,35 @@ static ElementType result_type(Operation operation, const Operand *operands, int
     return fits_f32 ? ELEMENT_F32 : ELEMENT_F64;
 }
 
-static void load_operand(Operand operand, size_t row, size_t col, size_t count, double *chunk)
+typedef struct {
+    Formula *formula;
+    double numbers[MAX_OPERANDS]; /* of the operands that are no arrays */
+} Calculation;
+
+static void load_operand(const Array *array, double number, Stretch stretch, double *chunk)
 {
-    const Array *array = operand.array;
-    size_t row_start = array && array->shape.rows > 1 ? row * array->shape.cols : 0;
+    size_t row_start = array && array->shape.rows > 1 ? stretch.row * array->shape.cols : 0;
+    if (array && array_size(array) < array_size(stretch.array))
+        array_need(array, row_start + (array->shape.cols > 1 ? stretch.col : 0),
+                   array->shape.cols > 1 ? stretch.count : 1);
     if (array && array->shape.cols > 1) {
-        element_load(array->type, array_at(array, row_start + col), chunk, count);
+        array_read_doubles(array, row_start + stretch.col, stretch.count, chunk);
         return;
     }
-    double value = array ? array_get(array, row_start) : (double)operand.number;
-    for (size_t i = 0; i < count; i++)
-        chunk[i] = value;
+    if (array)
+        array_read_doubles(array, row_start, 1, &number);
+    for (size_t i = 0; i < stretch.count; i++)
+        chunk[i] = number;
 }
 
-static void compute_doubles(Array *result, const Operand *operands, int operand_count,
-                            Formula *formula)
+static void compute_doubles(const Array *const *operands, const void *details, Stretch stretch)
 {
-    double chunks[MAX_OPERANDS][ARRAY_CHUNK] = {{0}};
-    for (size_t row = 0; row < result->shape.rows; row++) {
-        for (size_t col = 0; col < result->shape.cols; col += ARRAY_CHUNK) {
-            size_t count = MIN(ARRAY_CHUNK, result->shape.cols - col);
-            for (int i = 0; i < operand_count; i++)
-                load_operand(operands[i], row, col, count, chunks[i]);
-            formula(chunks, count);
-            element_store(result->type, chunks[0], array_at(result, row * result->shape.cols + col),
-                          count);
-        }
-    }
+    const Calculation *calculation = details;
+    double chunks[MAX_OPERANDS][ARRAY_CHUNK];
+    for (int i = 0; i < MAX_OPERANDS; i++)
+        load_operand(operands[i], calculation->numbers[i], stretch, chunks[i]);
+    calculation->formula(chunks, stretch.count);
+    element_store(stretch.array->type, chunks[0], stretch.to, stretch.count);
 }
 
 /* As in C, an operand is first converted to the result's type. */
@@ -205,12 +206,25 @@ static int apply(lua_State *lua, Operation operation, int operand_count, Formula
     Operand operands[MAX_OPERANDS];
     for (int i = 0; i < operand_count; i++)
         operands[i] = check_operand(lua, i + 1);
-    Array *result = array_push(lua, result_type(operation, operands, operand_count),
-                               result_shape(lua, operands, operand_count));
-    if (element_is_float(result->type))
-        compute_doubles(result, operands, operand_count, formula);
-    else
-        compute_words(lua, result, operands, operand_count, operation);
+    ElementType type = result_type(operation, operands, operand_count);
+    Shape shape = result_shape(lua, operands, operand_count);
+    if (!element_is_float(type)) {
+        for (int i = 0; i < operand_count; i++)
+            if (operands[i].array)
+                array_check(lua, i + 1);
+        compute_words(lua, array_push(lua, type, shape), operands, operand_count, operation);
+        return 1;
+    }
+    Calculation calculation = {.formula = formula};
+    Recipe recipe = {compute_doubles, .details = &calculation, .detail_bytes = sizeof calculation};
+    for (int i = 0; i < operand_count; i++) {
+        recipe.operands[i] = operands[i].array ? i + 1 : 0;
+        calculation.numbers[i] = (double)operands[i].number;
+    }
+    array_push_made(lua, type, shape, recipe);
+    for (int i = 0; i < operand_count; i++)
+        if (operands[i].array)
+            array_inherit_known(lua, i + 1);
     return 1;
 }
 

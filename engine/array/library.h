@@ -5,6 +5,24 @@
 
 #define ARRAY_METATABLE "array"
 
+/* An array's user values, which keep alive what it points to. */
+enum { ANCHOR_PENDING = 1, ANCHOR_KNOWN, ANCHOR_OPERANDS, ANCHOR_COUNT = ANCHOR_OPERANDS + 2 };
+
+/* What the library keeps for each Lua state. */
+typedef struct {
+    bool is_lazy;
+    bool has_overstepped; /* an unknown element has been used */
+} ArrayState;
+ArrayState *array_state(lua_State *lua);
+
+/* The array on top was made, element by element, from that at `operand_index`, so no more of it is
+ * known. */
+void array_inherit_known(lua_State *lua, int operand_index);
+/* As array_check, but elements may stay pending. */
+Array *array_check_known(lua_State *lua, int index);
+/* As array_check, for a caller that is about to change elements. */
+Array *array_check_to_change(lua_State *lua, int index);
+
 /* Each adds its functions to the table on top: the globals, or the methods. */
 void array_add_constructors(lua_State *lua);
 void array_add_computations(lua_State *lua);

@@ -1,5 +1,6 @@
 /* The global functions that make arrays. Most start with a type and a shape. */
 #include "engine/array/library.h"
+#include "engine/array/recipe.h"
 #include "engine/base/random.h"
 
 #include <math.h>
@@ -33,18 +34,23 @@ static void draw_words(Array *array, uint64_t state, Exact low, Exact high)
     }
 }
 
-static void draw_doubles(Array *array, uint64_t state, double low, double high)
+typedef struct {
+    uint64_t state;
+    double low, high;
+} Draw;
+
+static void draw_doubles(G_GNUC_UNUSED const Array *const *operands, const void *details,
+                         Stretch stretch)
 {
-    bool is_float = element_is_float(array->type);
-    double values[ARRAY_CHUNK], width = high - low + !is_float;
-    for (size_t first = 0; first < array_size(array); first += ARRAY_CHUNK) {
-        size_t count = MIN(ARRAY_CHUNK, array_size(array) - first);
-        for (size_t i = 0; i < count; i++) {
-            double step = random_fraction(random_next(&state)) * width;
-            values[i] = low + (is_float ? step : floor(step));
-        }
-        element_store(array->type, values, array_at(array, first), count);
+    const Draw draw = *(const Draw *)details;
+    uint64_t state = random_skip(draw.state, stretch.row * stretch.array->shape.cols + stretch.col);
+    bool is_float = element_is_float(stretch.array->type);
+    double values[ARRAY_CHUNK], width = draw.high - draw.low + !is_float;
+    for (size_t i = 0; i < stretch.count; i++) {
+        double step = random_fraction(random_next(&state)) * width;
+        values[i] = draw.low + (is_float ? step : floor(step));
     }
+    element_store(stretch.array->type, values, stretch.to, stretch.count);
 }
 
 static int make_random(lua_State *lua)
@@ -58,11 +64,13 @@ static int make_random(lua_State *lua)
         high = word_of(high);
     }
     luaL_argcheck(lua, low <= high, 4, "high is below low");
-    Array *array = push_from_arguments(lua);
+    Shape shape = array_check_shape(lua, 2);
+    Draw draw = {script_random(lua), (double)low, (double)high};
     if (is_float || MAX(-low, high) <= LARGEST_EXACT_DOUBLE)
-        draw_doubles(array, script_random(lua), (double)low, (double)high);
+        array_push_made(lua, type, shape,
+                        (Recipe){draw_doubles, .details = &draw, .detail_bytes = sizeof draw});
     else
-        draw_words(array, script_random(lua), low, high);
+        draw_words(array_push(lua, type, shape), draw.state, low, high);
     return 1;
 }
 
@@ -183,7 +191,7 @@ static int push_poisoned(lua_State *lua, Role role)
 {
     Array *array = push_from_arguments(lua);
     array->role = role;
-    array_poison(array);
+    array_poison_at(lua, -1);
     return 1;
 }
 
@@ -199,16 +207,16 @@ static int make_scratch(lua_State *lua)
 
 static int make_inout(lua_State *lua)
 {
-    const Array *array = array_check(lua, 1);
-    array_push_converted(lua, array, array->type)->role = ROLE_INOUT;
+    const Array *array = array_check_known(lua, 1);
+    array_push_copy(lua, 1, array->type, array->shape)->role = ROLE_INOUT;
     return 1;
 }
 
 static const Array *check_part(lua_State *lua, lua_Integer index)
 {
     lua_rawgeti(lua, 1, index);
-    const Array *part = array_test(lua, -1);
-    luaL_argcheck(lua, part, 1, "expected a list of arrays");
+    luaL_argcheck(lua, array_test(lua, -1), 1, "expected a list of arrays");
+    const Array *part = array_check(lua, -1);
     lua_pop(lua, 1);
     return part;
 }

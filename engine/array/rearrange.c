@@ -1,5 +1,6 @@
 /* Operations that move elements, or change their type, without computing on them. */
 #include "engine/array/library.h"
+#include "engine/array/recipe.h"
 #include "engine/base/order.h"
 
 #include <math.h>
@@ -20,40 +21,50 @@ static inline void move(void *to, size_t to_index, const void *from, size_t from
     }
 }
 
+static void fill_transposed(const Array *const *operands, G_GNUC_UNUSED const void *details,
+                            Stretch stretch)
+{
+    const Array *from = operands[0];
+    size_t bytes = element_bytes(from->type);
+    ChunkRoom room;
+    for (size_t i = 0; i < stretch.count; i++) {
+        size_t index = (stretch.col + i) * from->shape.cols + stretch.row;
+        if (from->pending)
+            move(stretch.to, i, array_read(from, index, 1, &room), 0, bytes);
+        else
+            move(stretch.to, i, from->data, index, bytes);
+    }
+}
+
 static int transpose(lua_State *lua)
 {
-    enum { BAND = 16 }; /* rows at a time, to stay in the cache */
-    const Array *from = array_check(lua, 1);
-    size_t rows = from->shape.rows, cols = from->shape.cols, bytes = element_bytes(from->type);
-    Array *to = array_push(lua, from->type, (Shape){cols, rows, true});
-    for (size_t top = 0; top < rows; top += BAND)
-        for (size_t col = 0; col < cols; col++)
-            for (size_t row = top; row < MIN(top + BAND, rows); row++)
-                move(to->data, col * rows + row, from->data, row * cols + col, bytes);
+    const Array *from = array_check_known(lua, 1);
+    array_push_made(lua, from->type, (Shape){from->shape.cols, from->shape.rows, true},
+                    (Recipe){fill_transposed, .operands = {1}});
     return 1;
 }
 
 static int copy(lua_State *lua)
 {
-    const Array *array = array_check(lua, 1);
-    array_push_converted(lua, array, array->type);
+    const Array *array = array_peek(lua, 1);
+    array_push_copy(lua, 1, array->type, array->shape);
     return 1;
 }
 
 static int convert(lua_State *lua)
 {
-    const Array *array = array_check(lua, 1);
-    array_push_converted(lua, array, array_check_type(lua, 2));
+    const Array *array = array_peek(lua, 1);
+    array_push_copy(lua, 1, array_check_type(lua, 2), array->shape);
     return 1;
 }
 
 static int reshape(lua_State *lua)
 {
-    const Array *array = array_check(lua, 1);
+    const Array *array = array_peek(lua, 1);
     Shape shape = array_check_shape(lua, 2);
     luaL_argcheck(lua, shape.rows * shape.cols == array_size(array), 2,
                   "the number of elements differs");
-    array_push_converted(lua, array, array->type)->shape = shape;
+    array_push_copy(lua, 1, array->type, shape);
     return 1;
 }
 
@@ -87,13 +98,22 @@ static int pack(lua_State *lua)
     return 1;
 }
 
+static void fill_reversed(const Array *const *operands, G_GNUC_UNUSED const void *details,
+                          Stretch stretch)
+{
+    const Array *from = operands[0];
+    size_t end = array_size(from) - (stretch.row * from->shape.cols + stretch.col);
+    size_t bytes = element_bytes(from->type);
+    ChunkRoom room;
+    const void *forwards = array_read(from, end - stretch.count, stretch.count, &room);
+    for (size_t i = 0; i < stretch.count; i++)
+        move(stretch.to, i, forwards, stretch.count - 1 - i, bytes);
+}
+
 static int reverse(lua_State *lua)
 {
-    const Array *from = array_check(lua, 1);
-    Array *to = array_push(lua, from->type, from->shape);
-    size_t size = array_size(from), bytes = element_bytes(from->type);
-    for (size_t i = 0; i < size; i++)
-        move(to->data, i, from->data, size - 1 - i, bytes);
+    const Array *from = array_check_known(lua, 1);
+    array_push_made(lua, from->type, from->shape, (Recipe){fill_reversed, .operands = {1}});
     return 1;
 }
 
@@ -118,25 +138,38 @@ static int sort(lua_State *lua)
     return 1;
 }
 
+typedef struct {
+    size_t first, pitch;
+} Window;
+
+static void fill_slice(const Array *const *operands, const void *details, Stretch stretch)
+{
+    const Window *window = details;
+    size_t first = window->first + stretch.row * window->pitch + stretch.col;
+    ChunkRoom room;
+    memcpy(stretch.to, array_read(operands[0], first, stretch.count, &room),
+           stretch.count * element_bytes(operands[0]->type));
+}
+
 static int slice(lua_State *lua)
 {
-    const Array *from = array_check(lua, 1);
+    const Array *from = array_check_known(lua, 1);
     bool is_2d = lua_gettop(lua) > 3;
     size_t rows = is_2d ? from->shape.rows : 1, cols = array_size(from) / rows;
     size_t top = is_2d ? array_check_count(lua, 2, 0, rows - 1) : 0;
     size_t left = array_check_count(lua, is_2d ? 3 : 2, 0, cols - 1);
     Shape shape = {is_2d ? array_check_count(lua, 4, 1, rows - top) : 1,
                    array_check_count(lua, is_2d ? 5 : 3, 1, cols - left), is_2d};
-    Array *to = array_push(lua, from->type, shape);
-    for (size_t row = 0; row < shape.rows; row++)
-        memcpy(array_at(to, row * shape.cols), array_at(from, (top + row) * cols + left),
-               shape.cols * element_bytes(from->type));
+    Window window = {.first = top * cols + left, .pitch = cols};
+    array_push_made(
+        lua, from->type, shape,
+        (Recipe){fill_slice, .operands = {1}, .details = &window, .detail_bytes = sizeof window});
     return 1;
 }
 
 static int paste(lua_State *lua)
 {
-    Array *to = array_check(lua, 1);
+    Array *to = array_check_to_change(lua, 1);
     const Array *part = array_check(lua, 2);
     bool is_2d = lua_gettop(lua) > 3;
     size_t rows = is_2d ? to->shape.rows : 1, cols = array_size(to) / rows;

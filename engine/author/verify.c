@@ -17,6 +17,7 @@
 typedef struct {
     const Lab *lab;
     const VerifyOptions *options;
+    const LabInfo *info;
     bool on_gpu;
     GPtrArray *probes;
     int solutions_passed;
@@ -92,16 +93,28 @@ static void plan_right_answer(Verification *v, const char *file)
     add_answer(v, PROBE_RIGHT, file);
 }
 
+static bool names_a_speed_check(const Verification *v, GStrv reasons)
+{
+    for (char **reason = reasons; *reason; reason++)
+        if (g_strv_contains((const char *const *)v->info->modelled_ids, *reason))
+            return true;
+    return false;
+}
+
 static void plan_wrong_answer(Verification *v, const char *file)
 {
     g_autofree char *path = lab_file(v->lab, file), *text = text_read(path, NULL);
     g_auto(GStrv) simulated = stated_reasons(text ? text : "", false);
     g_auto(GStrv) measured = stated_reasons(text ? text : "", true);
-    GStrv reasons = v->on_gpu ? measured : simulated;
+    /* The model must find what a GPU finds. */
+    bool is_measured = v->on_gpu || (!*simulated && names_a_speed_check(v, measured));
+    GStrv reasons = is_measured ? measured : simulated;
     if (*reasons) {
         Probe *probe = add_answer(v, PROBE_WRONG, file);
-        if (probe)
-            probe->reasons = g_strdupv(reasons);
+        if (!probe)
+            return;
+        probe->reasons = g_strdupv(reasons);
+        probe->request.untimed = v->options->is_quick && !names_a_speed_check(v, reasons);
     } else if (!v->on_gpu && *measured) {
         plan_right_answer(v, file);
     } else if (!v->on_gpu) {
@@ -137,6 +150,7 @@ static void plan_mutants(Verification *v)
         const Mutant *mutant = mutants->pdata[i];
         Probe *probe = add_probe(v, PROBE_MUTANT, "solution.cu");
         probe->source = g_strdup(mutant->source);
+        probe->request.untimed = true;
         g_autofree char *line = text_line(mutant->source, mutant->line);
         g_free(probe->label);
         probe->label = g_strdup_printf("solution.cu:%d, %s: %s", mutant->line, mutant->change,
@@ -146,8 +160,11 @@ static void plan_mutants(Verification *v)
 
 static void plan(Verification *v)
 {
-    for (int seed = 1; seed <= (v->on_gpu ? 1 : v->options->seeds); seed++)
-        add_probe(v, PROBE_SOLUTION, "solution.cu")->request.seed = (uint64_t)seed;
+    for (int seed = 1; seed <= (v->on_gpu ? 1 : v->options->seeds); seed++) {
+        GradeRequest *request = &add_probe(v, PROBE_SOLUTION, "solution.cu")->request;
+        request->seed = (uint64_t)seed;
+        request->untimed = seed > 1;
+    }
     add_probe(v, PROBE_STARTER, "starter.cu");
     plan_folder(v, "right", plan_right_answer);
     plan_folder(v, "wrong", plan_wrong_answer);
@@ -199,7 +216,7 @@ static void judge_good_answer(Verification *v, const Probe *probe)
 
     for (guint i = 0; report->status == STATUS_PASSED && i < report->checks->len; i++) {
         const Check *check = report->checks->pdata[i];
-        if (check->figure == FIGURE_MEASURED)
+        if (check->kind == CHECK_SPEED && check->figure != FIGURE_NONE)
             remark(v, REMARK_HOLDS, "%s: %s", probe->label, check->message);
     }
     for (guint i = 0;
@@ -244,6 +261,20 @@ static void judge_mutant(Verification *v, const Probe *probe)
         remark(v, REMARK_WARNING, "a mutant survives at %s", probe->label);
 }
 
+static void warn_of_close_limits(const Verification *v, const Probe *probe)
+{
+    for (guint i = 0; i < probe->report->checks->len; i++) {
+        const Check *check = probe->report->checks->pdata[i];
+        if (check->kind == CHECK_SPEED && check->figure == FIGURE_MODELLED &&
+            check->margin < MODEL_ERROR)
+            remark(
+                v, REMARK_WARNING,
+                "%s is within %.0f%% of the limit of \"%s\", so the model's error may decide its "
+                "verdict: %s",
+                probe->label, 100 * MODEL_ERROR, check->name, check->message);
+    }
+}
+
 /* False when the other probes would only say the same. */
 static bool judge(Verification *v, const Probe *probe)
 {
@@ -267,6 +298,7 @@ static bool judge(Verification *v, const Probe *probe)
     } else {
         judge_bad_answer(v, probe);
     }
+    warn_of_close_limits(v, probe);
     return probe->kind != PROBE_SOLUTION || report->status == STATUS_PASSED;
 }
 
@@ -333,6 +365,7 @@ void verify_lab(const Lab *lab, const VerifyOptions *options)
                error->message);
         return;
     }
+    v.info = info;
     check_hints(&v, info);
     if (check_files(&v) && run_probes(v) && choice.kind == CHOICE_GPU) {
         v.on_gpu = true;

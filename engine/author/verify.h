@@ -3,6 +3,9 @@
 
 #include "engine/course/course.h"
 
+/* A GPU may put a modelled figure, such as a ratio of times, this much higher or lower. */
+#define MODEL_ERROR 0.1
+
 typedef enum {
     REMARK_HOLDS,   /* something was proved */
     REMARK_WARNING, /* worth a look, such as a mutant that survived */
@@ -15,6 +18,7 @@ typedef struct {
     const char *device; /* as for --device */
     int seeds;          /* on which the solution must pass */
     bool mutants;
+    bool is_quick; /* a wrong answer is modelled only if its stated reason is a speed check */
     void (*remark)(void *context, RemarkKind kind, const char *text);
     bool (*interrupted)(void);
     void *context;

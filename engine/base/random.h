@@ -3,9 +3,17 @@
 
 #include <stdint.h>
 
+#define RANDOM_STEP UINT64_C(0x9E3779B97F4A7C15)
+
+/* The state after that many numbers have been drawn. */
+static inline uint64_t random_skip(uint64_t state, uint64_t count)
+{
+    return state + count * RANDOM_STEP;
+}
+
 static inline uint64_t random_next(uint64_t *state)
 {
-    uint64_t bits = *state += UINT64_C(0x9E3779B97F4A7C15);
+    uint64_t bits = *state += RANDOM_STEP;
     bits = (bits ^ bits >> 30) * UINT64_C(0xBF58476D1CE4E5B9);
     bits = (bits ^ bits >> 27) * UINT64_C(0x94D049BB133111EB);
     return bits ^ bits >> 31;

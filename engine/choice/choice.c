@@ -74,6 +74,7 @@ Device *device_open(const DeviceChoice *choice, const DeviceOptions *options, GE
                                   .instruction_limit = given.instruction_limit,
                                   .block_instruction_limit = given.block_instruction_limit,
                                   .idle_work_limit = given.idle_work_limit,
+                                  .block_work_limit = given.block_work_limit,
                                   .memory_limit = given.memory_limit,
                                   .output_limit = given.output_limit,
                                   .progress = given.progress,

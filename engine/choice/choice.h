@@ -27,9 +27,10 @@ typedef struct {
     int threads;
     uint64_t instruction_limit;       /* warp instructions in one launch */
     uint64_t block_instruction_limit; /* those of one block; default: no limit */
-    uint64_t idle_work_limit; /* of a block that makes no progress: see the simulator's watchdog */
-    uint64_t memory_limit;    /* bytes allocated, over all GPUs */
-    size_t output_limit;      /* bytes that one launch may print */
+    uint64_t idle_work_limit;  /* of a block that makes no progress: see the simulator's watchdog */
+    uint64_t block_work_limit; /* of any block, in the same units */
+    uint64_t memory_limit;     /* bytes allocated, over all GPUs */
+    size_t output_limit;       /* bytes that one launch may print */
 
     /* Called a few times a second during a long launch. Returning false stops the launch, which
      * then gives DEVICE_TIMEOUT. */

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "engine/compile/program.h"
+#include "engine/device/deeds.h"
 #include "engine/device/footprint.h"
 #include "engine/device/tensor_map.h"
 #include "engine/hardware/model.h"
@@ -88,7 +89,11 @@ typedef struct {
     Profile *profile;   /* fresh from profile_new; gets `cycles`, but no counters of PTX */
     Findings *findings; /* only of a launch that is refused; may be NULL */
     bool whole;         /* run every block, whatever that costs */
+    double allowance;   /* or if that costs less, in the watchdog's units; 0 for the default */
+    uint64_t seed;      /* unless it is 0, it varies a sample's choice of blocks */
+    Deeds *deeds;       /* may be NULL */
     double share_run;   /* gets the share of the blocks that ran, and so made their stores */
+    double whole_work;  /* gets what running them all would cost, as far as a sample showed */
 } ModelledLaunch;
 
 /* What a routine of a vendor's library has to do. */

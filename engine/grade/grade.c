@@ -26,6 +26,7 @@ struct GradeJob {
     GString *received;
     GradeProgress progress;
     Report *report; /* until the job has finished, only what the request says */
+    Report *provisional;
     bool finished;
 };
 
@@ -79,7 +80,8 @@ GradeJob *grade_start_solution(const Lab *lab, const Report *report)
     if (!report->model || !g_file_test(path, G_FILE_TEST_EXISTS))
         return NULL;
     g_autofree char *device = g_strconcat("sim:", report->model, NULL);
-    return grade_start(&(GradeRequest){lab, path, .device = device, .seed = report->seed});
+    return grade_start(
+        &(GradeRequest){lab, path, .device = device, .seed = report->seed, .untimed = true});
 }
 
 int grade_fd(const GradeJob *job)
@@ -128,13 +130,19 @@ static void explain_death(GradeJob *job, int status, GError **error)
     error_set(error, ERROR_UNAVAILABLE, "%s", message->str);
 }
 
+static bool has_whole_report(const GradeJob *job, char letter)
+{
+    const GString *received = job->received;
+    return received->str[0] == letter && strlen(received->str) < received->len;
+}
+
 static void conclude(GradeJob *job)
 {
     int status = end_worker(job);
     const char *text = job->received->str;
     g_autoptr(GError) error = NULL;
     Report *report = NULL;
-    if (g_str_has_prefix(text, "R ") && g_str_has_suffix(text, "\n"))
+    if (has_whole_report(job, 'R'))
         report = report_from_json(text + strlen("R "), &error);
     else
         explain_death(job, status, &error);
@@ -159,6 +167,21 @@ static void take_progress(GradeJob *job)
     }
 }
 
+static void take_provisional(GradeJob *job)
+{
+    if (!has_whole_report(job, 'V'))
+        return;
+    report_free(job->provisional);
+    job->provisional = report_from_json(job->received->str + strlen("V "), NULL);
+    g_string_erase(job->received, 0, (gssize)strlen(job->received->str) + 1);
+    take_progress(job);
+}
+
+Report *grade_take_provisional(GradeJob *job)
+{
+    return g_steal_pointer(&job->provisional);
+}
+
 bool grade_poll(GradeJob *job)
 {
     while (!job->finished) {
@@ -169,7 +192,8 @@ bool grade_poll(GradeJob *job)
         if (count > 0)
             g_string_append_len(job->received, bytes, count);
         take_progress(job);
-        if (count <= 0 || (job->received->str[0] == 'R' && bytes[count - 1] == '\n'))
+        take_provisional(job);
+        if (count <= 0 || has_whole_report(job, 'R'))
             conclude(job);
     }
     return job->finished;
@@ -192,6 +216,7 @@ void grade_cancel(GradeJob *job)
     scratch_remove(job->scratch);
     g_string_free(job->received, TRUE);
     report_free(job->report);
+    report_free(job->provisional);
     g_free(job);
 }
 

@@ -30,6 +30,17 @@ static GStrv possible_diagnoses(lua_State *lua, const LabSpec *spec)
     return g_strv_builder_end(words);
 }
 
+static GStrv modelled_ids(const LabSpec *spec)
+{
+    g_autoptr(GStrvBuilder) ids = g_strv_builder_new();
+    for (guint i = 0; i < spec->checks->len; i++) {
+        const CheckSpec *check = spec->checks->pdata[i];
+        if (check->is_modelled)
+            g_strv_builder_add(ids, check->id);
+    }
+    return g_strv_builder_end(ids);
+}
+
 LabInfo *lab_info_load(const Lab *lab, GError **error)
 {
     lua_State *lua = library_open(lab, NULL);
@@ -39,6 +50,7 @@ LabInfo *lab_info_load(const Lab *lab, GError **error)
         *info = (LabInfo){.is_program = spec->is_program,
                           .points = spec_points(spec),
                           .hints = g_ptr_array_ref(spec->hints),
+                          .modelled_ids = modelled_ids(spec),
                           .diagnoses = possible_diagnoses(lua, spec)};
     spec_free(spec);
     script_close(lua);
@@ -51,6 +63,7 @@ void lab_info_free(LabInfo *info)
         return;
     g_ptr_array_unref(info->hints);
     g_strfreev(info->diagnoses);
+    g_strfreev(info->modelled_ids);
     g_free(info);
 }
 

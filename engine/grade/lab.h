@@ -6,10 +6,11 @@
 #include "engine/grade/spec/hint.h"
 
 typedef struct {
-    bool is_program;  /* the learner writes host code too */
-    double points;    /* on the simulator, after the course's weighting */
-    GPtrArray *hints; /* Hint, in order */
-    GStrv diagnoses;  /* all that a check of this lab might give */
+    bool is_program;    /* the learner writes host code too */
+    double points;      /* on the simulator, after the course's weighting */
+    GPtrArray *hints;   /* Hint, in order */
+    GStrv modelled_ids; /* the diagnoses of the speed checks that the model judges */
+    GStrv diagnoses;    /* all that a check of this lab might give */
 } LabInfo;
 
 /* A mistake in lab.lua gives an ERROR_USAGE that names the file and the line. */

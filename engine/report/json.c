@@ -202,6 +202,8 @@ static void code_check(Codec codec, Check *check)
     }
     if (code_has(codec, "wrong", check->wrong))
         code_wrong_map(code_object(codec, "wrong"), &check->wrong);
+    if (check->kind == CHECK_SPEED && check->figure != FIGURE_NONE)
+        code_double(codec, "margin", &check->margin);
     if (code_has(codec, "timing", check->timing))
         code_timing(code_object(codec, "timing"), &check->timing);
 }
@@ -260,6 +262,9 @@ static void code_report(Codec codec, Report *report)
     if (report->graded)
         code_grading(codec, report);
     code_observations(codec, report);
+    report->provisional = code_has(codec, "provisional", report->provisional);
+    if (report->provisional)
+        code_bool(codec, "provisional", &report->provisional);
     if (codec.complete)
         code_string(codec, "source", &report->source);
 }

@@ -78,6 +78,19 @@ static void add_once(GPtrArray *strings, const char *string)
         g_ptr_array_add(strings, g_strdup(string));
 }
 
+void check_forget_result(Check *check)
+{
+    Check *old = g_memdup2(check, sizeof *check);
+    *check = (Check){.name = g_steal_pointer(&old->name),
+                     .kind = old->kind,
+                     .status = STATUS_SKIPPED,
+                     .max_score = old->max_score,
+                     .message = g_strdup(""),
+                     .pictures = g_steal_pointer(&old->pictures),
+                     .hidden = old->hidden};
+    check_free(old);
+}
+
 void report_add_diagnosis(Report *report, const char *diagnosis)
 {
     add_once(report->diagnoses, diagnosis);
@@ -119,6 +132,13 @@ bool report_is_grade(const Report *report)
     return report->status == STATUS_PASSED ||
            (report->status == STATUS_FAILED &&
             !g_ptr_array_find_with_equal_func(report->diagnoses, "unsupported", g_str_equal, NULL));
+}
+
+const char *report_provisional_verdict(const Report *report)
+{
+    return report->status == STATUS_FAILED
+               ? "The results are right, but a budget is missed. The time follows."
+               : "The results are right. The time follows.";
 }
 
 static char *first_complaint(const Report *report)

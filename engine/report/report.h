@@ -63,6 +63,8 @@ typedef struct {
 
     FigureKind figure; /* what `value` is; with FIGURE_NONE there is no value */
     double value;
+    double
+        margin; /* of a speed check: how far its value is from its limit, as a share of the value */
     int first_launch, launch_count; /* its part of the report's launches */
     WrongMap *wrong;                /* may be NULL */
     Measurement *timing;            /* may be NULL */
@@ -70,9 +72,10 @@ typedef struct {
 
 typedef struct {
     Status status;
-    int exit_status; /* what the command returns */
-    char *message;   /* why nothing could be graded; else NULL */
-    bool graded;     /* false for `run`, which has no lab, scores, seed or checks */
+    int exit_status;  /* what the command returns */
+    char *message;    /* why nothing could be graded; else NULL */
+    bool graded;      /* false for `run`, which has no lab, scores, seed or checks */
+    bool provisional; /* the answer is right, and its speed checks are yet to be judged */
 
     char *lab;
     char *file;        /* the source file, spelt as findings and profiles spell it */
@@ -100,6 +103,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Report, report_free)
 
 /* Appends a check that is skipped until its status is set. */
 Check *report_add_check(Report *report, CheckKind kind, const char *name);
+/* Makes it skipped again, with nothing to say. Its name, kind and weight stay. */
+void check_forget_result(Check *check);
 void report_add_diagnosis(Report *report, const char *diagnosis);
 G_GNUC_PRINTF(2, 3) void report_add_note(Report *report, const char *format, ...);
 
@@ -112,6 +117,9 @@ const Check *report_focus(const Report *report);
 
 /* Whether its score is the learner's doing alone: nothing went wrong or untried on our side. */
 bool report_is_grade(const Report *report);
+
+/* What a provisional report says in place of a score. */
+const char *report_provisional_verdict(const Report *report);
 
 /* One line on why it did not pass, or an empty string. The caller frees it. */
 char *report_complaint(const Report *report);

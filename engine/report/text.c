@@ -371,6 +371,10 @@ static void add_verdict(ReportLayout *layout)
 {
     const Report *report = layout->report;
     g_autoptr(Line) line = line_new();
+    if (report->provisional) {
+        add_prose(layout, STYLE_PLAIN, report_provisional_verdict(report), 0, 0);
+        return;
+    }
     if (report->status == STATUS_SKIPPED || report->status == STATUS_ERROR) {
         line_add(line, STYLE_WARNING, "Not graded: ");
         add_after(layout, line, STYLE_PLAIN, report->message ?: "", 0);

@@ -218,6 +218,7 @@ static SimOptions with_defaults(SimOptions options)
             options.block_instruction_limit ?: SIM_DEFAULT_IDLE_INSTRUCTION_LIMIT);
     DEFAULT(block_instruction_limit, UINT64_MAX);
     DEFAULT(idle_work_limit, UINT64_MAX);
+    DEFAULT(block_work_limit, UINT64_MAX);
     DEFAULT(memory_limit, SIM_DEFAULT_MEMORY_LIMIT);
     DEFAULT(output_limit, SIM_DEFAULT_OUTPUT_LIMIT);
 #undef DEFAULT

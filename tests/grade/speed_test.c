@@ -25,7 +25,8 @@ static void ends_beside(const char *slow, const char *script, const char *source
                                            (const char *[]){"slow.cu", slow, NULL});
     g_autofree char *text = report_as_text(report);
     assert_contains(text, words);
-    assert_int_equal(report->status, status);
+    if (report->status != status)
+        fail_msg("it should have %s:\n%s", status_name(status), text);
 }
 
 static void ends(const char *script, const char *source, Status status, const char *words)

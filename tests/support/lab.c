@@ -17,7 +17,7 @@ Report *grade_texts(const char *script, const char *source, GradeRequest request
     request.device = request.device ? request.device : "sim";
     /* Without a worker where that is safe, so that the leak checker sees the grader. */
     bool in_process = g_str_has_prefix(request.device, "sim") && request.time_limit == 0;
-    return in_process ? session_grade(&request, folder, NULL, NULL) : grade(&request);
+    return in_process ? session_grade(&request, folder, (Onlooker){0}) : grade(&request);
 }
 
 char *report_as_text(const Report *report)

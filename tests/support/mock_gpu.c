@@ -7,13 +7,38 @@
 
 static DeviceStatus (*simulate)(Device *, const Launch *, LaunchResults);
 
+static RunningLaunch *(*simulator_start)(Device *, const Launch *, LaunchResults);
+static DeviceStatus (*simulator_finish)(RunningLaunch *);
+static GHashTable *under_way; /* RunningLaunch to its LaunchResults */
+
+static void pretend_to_measure(LaunchResults results)
+{
+    if (results.measured_seconds)
+        *results.measured_seconds = 1e-9 * (double)results.profile->counters.warp_instructions;
+}
+
+static RunningLaunch *start(Device *device, const Launch *request, LaunchResults results)
+{
+    RunningLaunch *running = simulator_start(device, request, results);
+    g_hash_table_insert(under_way, running, g_memdup2(&results, sizeof results));
+    return running;
+}
+
+static DeviceStatus finish(RunningLaunch *running)
+{
+    LaunchResults results = *(LaunchResults *)g_hash_table_lookup(under_way, running);
+    g_hash_table_remove(under_way, running);
+    DeviceStatus status = simulator_finish(running);
+    pretend_to_measure(results);
+    return status;
+}
+
 static DeviceStatus launch(Device *device, const Launch *request, LaunchResults results)
 {
     Profile *own = results.profile ? NULL : profile_new();
     results.profile = results.profile ?: own;
     DeviceStatus status = simulate(device, request, results);
-    if (results.measured_seconds)
-        *results.measured_seconds = 1e-9 * (double)results.profile->counters.warp_instructions;
+    pretend_to_measure(results);
     if (own)
         profile_free(own);
     return status;
@@ -67,6 +92,11 @@ Device *mock_gpu_open(const GpuModel *told)
         &(DeviceChoice){.kind = CHOICE_SIM, .model = &model, .gpu_count = 1}, NULL, NULL);
     simulate = device->launch;
     device->launch = launch;
+    under_way = under_way ?: g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    simulator_start = device->start;
+    device->start = start;
+    simulator_finish = device->finish;
+    device->finish = finish;
     device->run_work = run_work;
     device->time_work = time_work;
     return device;

@@ -58,7 +58,7 @@ static void print_with_picture(const Checking *checking, const Report *report)
     bool needs_solution =
         scene_needs_solution(&scene) || showing_wants(&showing, &roofline_picture);
     GradeJob *job = needs_solution ? grade_start_solution(learner->lab, report) : NULL;
-    g_autoptr(Report) solution = job ? waiting_for_report(job, NULL, NULL) : NULL;
+    g_autoptr(Report) solution = job ? waiting_for_report(job, (Waiter){0}) : NULL;
     scene.solution = solution;
 
     Wrapping wrapping = command_wrapping(stdout);
@@ -108,6 +108,12 @@ static Report *report_of_error(const GradeRequest *request, const GError *error)
     return report;
 }
 
+static void print_provisional(const Report *report)
+{
+    command_print(stdout, "%s\n\n", report_provisional_verdict(report));
+    fflush(stdout);
+}
+
 /* NULL if it was cut short. */
 static Report *grade_file(Checking *checking)
 {
@@ -120,7 +126,11 @@ static Report *grade_file(Checking *checking)
             return report_of_error(&request, error);
         request.file = source_path;
     }
-    return waiting_for_report(grade_start(&request), watching ? file_has_changed : NULL, checking);
+    bool is_text = g_str_equal(checking->call->format, "text");
+    return waiting_for_report(grade_start(&request),
+                              (Waiter){.outdated = watching ? file_has_changed : NULL,
+                                       .on_provisional = is_text ? print_provisional : NULL,
+                                       .context = checking});
 }
 
 /* Gives the exit status, or COMMAND_FAILED if it was cut short. */

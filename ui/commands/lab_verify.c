@@ -86,6 +86,7 @@ static int run(const Invocation *call, GError **error)
     VerifyOptions options = {.device = call->device,
                              .seeds = seeds,
                              .mutants = !quick,
+                             .is_quick = quick,
                              .remark = print_remark,
                              .interrupted = waiting_interrupted,
                              .context = &tally};

@@ -46,15 +46,22 @@ static void show_progress(GradeProgress progress)
                   MAX(stream_width(stderr) - (int)sizeof "100% ", 0), progress.stage);
 }
 
-Report *waiting_for_report(GradeJob *job, bool (*outdated)(void *context), void *context)
+Report *waiting_for_report(GradeJob *job, Waiter waiter)
 {
     enum { QUIET_MICROSECONDS = 400 * 1000 };
     bool on_terminal = isatty(STDERR_FILENO) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
     bool shown = false, cancelled = false;
     gint64 start = g_get_monotonic_time();
-    while (!cancelled && !grade_poll(job)) {
+    for (bool finished = grade_poll(job); !cancelled && !finished;) {
         poll(&(struct pollfd){.fd = grade_fd(job), .events = POLLIN}, 1, WAITING_TICK_MS);
-        cancelled = waiting_interrupted() || (outdated && outdated(context));
+        finished = grade_poll(job);
+        g_autoptr(Report) provisional = grade_take_provisional(job);
+        if (provisional && waiter.on_provisional) {
+            fputs(shown ? "\r\033[K" : "", stderr);
+            waiter.on_provisional(provisional);
+        }
+        bool is_outdated = waiter.outdated && waiter.outdated(waiter.context);
+        cancelled = !finished && (waiting_interrupted() || is_outdated);
         shown = on_terminal && g_get_monotonic_time() - start > QUIET_MICROSECONDS;
         if (shown)
             show_progress(grade_progress(job));

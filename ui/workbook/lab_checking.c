@@ -47,18 +47,35 @@ static const char *news_of(Status status)
     }
 }
 
-void lab_poll_check(LabView *self)
+/* Takes the report. */
+static void show_report(LabView *self, Report *report)
 {
-    if (!grade_poll(self->job))
-        return;
-    App *app = self->view.app;
+    bool follows_provisional = self->report && self->report->provisional && !report->provisional;
     g_clear_pointer(&self->report, report_free);
     g_clear_pointer(&self->origins, g_array_unref);
-    self->report = grade_finish(g_steal_pointer(&self->job));
+    self->report = report;
     self->report_number++;
-    Scene scene = scene_of(self->report);
+    Scene scene = scene_of(report);
     heat_free(self->heat);
     self->heat = heat_new(&scene);
+    self->is_new = true;
+    self->results_width = 0;
+    /* The learner may have begun to read. */
+    if (!follows_provisional)
+        self->results_top = self->problem = 0;
+}
+
+void lab_poll_check(LabView *self)
+{
+    bool finished = grade_poll(self->job);
+    Report *provisional = grade_take_provisional(self->job);
+    if (provisional)
+        show_report(self, provisional);
+    if (!finished)
+        return;
+    App *app = self->view.app;
+    show_report(self, grade_finish(g_steal_pointer(&self->job)));
+    Scene scene = scene_of(self->report);
     if (scene_needs_solution(&scene))
         lab_measure_solution(self);
     GError *error = NULL;
@@ -68,8 +85,6 @@ void lab_poll_check(LabView *self)
     self->progress = workspace_progress(app->workspace, SUBJECT_LAB, self->lab->id);
     if (self->report->launches->len > 0)
         reveal_predictions(self);
-    self->is_new = true;
-    self->results_width = self->results_top = self->problem = 0;
     if (self->focus == PANE_TASK && self->panes[PANE_RESULTS].height == 0)
         app_say(app, STYLE_PLAIN, "%s", news_of(self->report->status));
 }

@@ -2,7 +2,8 @@
 
 #include "engine/device/work.h"
 #include "engine/grade/judge/record.h"
-#include "engine/grade/lua/call_run.h"
+#include "engine/grade/trial/modelling.h"
+#include "engine/hardware/vendor.h"
 
 #include <math.h>
 
@@ -24,11 +25,8 @@ double baseline_bytes(lua_State *lua, const Judging *judging)
     bytes = 0;
     for (guint i = 0; i < trial->device_arrays->len; i++)
         bytes += bytes_moved(g_array_index(trial->device_arrays, DeviceArray, i).array);
-    for (guint i = 0; i < trial->calls->len; i++) {
-        const CallArguments *given = &((TimedCall *)trial->calls->pdata[i])->arguments;
-        for (int j = 0; j < given->entry.buffer_count; j++)
-            bytes += bytes_moved(given->arrays[j]);
-    }
+    for (guint i = 0; i < trial->call_arrays->len; i++)
+        bytes += bytes_moved(trial->call_arrays->pdata[i]);
     return bytes;
 }
 
@@ -36,6 +34,10 @@ static void record_copy(lua_State *lua, Trial *trial, double bytes)
 {
     if (!(bytes >= 2 && bytes < 0x1p50))
         script_error(lua, "bytes", "a copy cannot move %g bytes", bytes);
+    if (trial_is_modelled(trial)) {
+        modelling_add_seconds(trial, vendor_copy_seconds(&trial->model, bytes));
+        return;
+    }
     AllocationRequest request = {.bytes = (size_t)(bytes / 2)};
     GpuStep step = {.kind = STEP_COPY, .bytes = request.bytes};
     step.to = trial_allocate(lua, &request);
@@ -43,21 +45,26 @@ static void record_copy(lua_State *lua, Trial *trial, double bytes)
     g_array_append_val(trial->steps, step);
 }
 
-const char *baseline_run(lua_State *lua, const Judging *judging, double bytes)
+const char *baseline_name(lua_State *lua, const Judging *judging)
+{
+    const char *kind = judging_text_field(lua, judging, "baseline");
+    const char *plain = !kind ? "the baseline" : g_str_equal(kind, "copy") ? "a device copy" : kind;
+    return judging_text_field(lua, judging, "baseline_name") ?: plain;
+}
+
+void baseline_run(lua_State *lua, const Judging *judging, double bytes)
 {
     Trial *trial = judging->trial;
     script_push_kept(lua, judging->spec->table);
     int table = lua_gettop(lua);
-    const char *kind = script_string(lua, table, "baseline", NULL), *name = kind;
+    const char *kind = script_string(lua, table, "baseline", NULL);
     trial->in_baseline = true;
     if (!kind) {
-        name = "the baseline";
         lua_getfield(lua, table, "baseline");
         script_push_kept(lua, judging->spec->subject->table);
         record_push(lua, trial);
         lua_call(lua, 2, 0);
     } else if (g_str_equal(kind, "copy")) {
-        name = "a device copy";
         record_copy(lua, trial, bytes);
     } else {
         trial->subject = kind;
@@ -65,5 +72,4 @@ const char *baseline_run(lua_State *lua, const Judging *judging, double bytes)
         trial->subject = NULL;
     }
     trial->in_baseline = false;
-    return script_string(lua, table, "baseline_name", name);
 }

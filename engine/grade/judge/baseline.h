@@ -7,5 +7,8 @@
 /* What one run moves: the check's `bytes`, or else the size of the learner's arrays. */
 double baseline_bytes(lua_State *lua, const Judging *judging);
 
-/* Runs it once, which adds to the trial's steps and calls. Gives what to call it. */
-const char *baseline_run(lua_State *lua, const Judging *judging, double bytes);
+/* What to call it. */
+const char *baseline_name(lua_State *lua, const Judging *judging);
+
+/* Runs it once, which adds to the trial's steps and calls, or to its modelled time. */
+void baseline_run(lua_State *lua, const Judging *judging, double bytes);

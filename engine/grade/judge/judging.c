@@ -94,6 +94,8 @@ void judging_apply_limits(lua_State *lua, const Judging *judging, Exact value, L
     Exact fraction = towards_zero ? (limits.zero_at - value) / (limits.zero_at - missed) : 0;
     judging_conclude(lua, judging, passed, (double)fraction);
     judging->result->value = (double)value;
+    Exact nearest = fminl(fabsl(value - limits.least), fabsl(value - limits.most));
+    judging->result->margin = (double)(value != 0 ? nearest / fabsl(value) : nearest != 0);
 }
 
 void judging_note_easing(const Judging *judging, const char *attainable)

@@ -12,6 +12,7 @@ typedef struct {
     /* On a GPU that the lab was not written for, the value that its solution reached there. No
      * limit then asks for more than that. Else NULL. */
     const double *attainable;
+    double baseline_seconds; /* of a baseline file that has been modelled already */
 } Judging;
 
 typedef struct {

@@ -92,7 +92,8 @@ void judge_measured_speed(lua_State *lua, void *data)
     if (learners.steps + learners.calls == 0)
         script_error(lua, name, "\"%s\" has nothing to time: run launched nothing", name);
     SpeedTimes times = {.figure = FIGURE_MEASURED, .bytes = baseline_bytes(lua, judging)};
-    times.baseline_name = baseline_run(lua, judging, times.bytes);
+    times.baseline_name = baseline_name(lua, judging);
+    baseline_run(lua, judging, times.bytes);
 
     session_progress(trial->session, "Timing");
     time_steps(lua, trial, learners, &times);

@@ -2,6 +2,8 @@
 #include "engine/grade/lua/call.h"
 #include "engine/grade/lua/call_figures.h"
 #include "engine/grade/lua/call_run.h"
+#include "engine/grade/lua/call_sample.h"
+#include "engine/grade/trial/modelling.h"
 #include "engine/grade/trial/subject_program.h"
 
 #include "engine/base/error.h"
@@ -49,7 +51,8 @@ static HostRequest read_request(lua_State *lua, Trial *trial)
     HostRequest request = {.device = trial->device,
                            .scale = script_number(lua, 1, "scale", 1),
                            .instruction_limit = trial->session->spec->instruction_limit,
-                           .traced_kernels = trial->session->request->traced ? G_MAXINT : 0,
+                           .traced_kernels =
+                               trial->session->request->traced && !trial->subject ? G_MAXINT : 0,
                            .proceed = keep_going,
                            .context = trial->session};
     if (!(request.scale >= 1 && request.scale <= MAX_SCALE))
@@ -61,6 +64,8 @@ static HostRequest read_request(lua_State *lua, Trial *trial)
         g_error_free(error);
         script_error(lua, "interconnect", "%s", message);
     }
+    if (trial_is_modelled(trial))
+        request.scale = 1;
     /* A real GPU has the wires that it has, and its times are measured. */
     if (device_measures_time(trial->device)) {
         request.scale = 1;
@@ -124,6 +129,10 @@ static void finish_learners(lua_State *lua, const Signature *signature, HostRequ
                             const CallArguments *given, HostResult *result)
 {
     Trial *trial = trial_current(lua, "call");
+    for (int i = 0; i < given->entry.buffer_count; i++) {
+        trial_anchor(lua, given->places[i]);
+        g_ptr_array_add(trial->call_arrays, given->arrays[i]);
+    }
     trial_push_record(lua);
     call_set_figures(lua, result);
     take_results(trial, result);
@@ -131,9 +140,9 @@ static void finish_learners(lua_State *lua, const Signature *signature, HostRequ
 
     /* On a real GPU a second run could find the first one's answer still in memory. */
     request.idle = read_needs(lua);
-    if (request.idle != IDLE_NOTHING && !device_measures_time(trial->device))
+    if (request.idle != IDLE_NOTHING && trial->way == TRIAL_SIMULATED)
         trial->ignores_device |= answer_ignores_device(lua, request, given);
-    else if (request.idle == IDLE_KERNELS && trial->timed)
+    else if (request.idle == IDLE_KERNELS && trial->way >= TRIAL_TIMED_ON_GPU)
         trial->ignores_device |= !computed_on_device(trial->timeline);
     /* What was expected so far may no longer hold once all the calls have been repeated. */
     g_array_set_size(trial->expectations, 0);
@@ -168,10 +177,15 @@ static int call(lua_State *lua)
     CallArguments *given = call_push_arguments(lua, signature, is_learners);
     request.entry = &given->entry;
     request.program = subject_program(lua, signature, file);
-    if (trial->timed && (!file || trial_times_helpers(trial)))
+    bool is_timed = !file || trial_times_helpers(trial);
+    if (trial_is_replayed(trial) && is_timed)
         call_record(lua, signature, &request, given);
+    if (trial_is_modelled(trial))
+        call_sample_arrange(lua, &request);
 
     HostResult *result = call_push_run(lua, &request);
+    if (trial_is_modelled(trial) && is_timed)
+        modelling_add_seconds(trial, result->timeline->seconds);
     lua_newtable(lua);
     call_set_figures(lua, result);
     script_make_strict(lua, -1, "there is no figure \"%s\".");
@@ -180,7 +194,10 @@ static int call(lua_State *lua)
         finish_learners(lua, signature, request, given, result);
     else
         require_trusted_return(lua, trusted ?: "baseline", result);
-    call_take_outputs(lua, given, is_learners ? trial->session->request->spoil : SPOIL_NONE);
+    if (trial->modelling.least_share > 0 && !trial->in_baseline)
+        call_sample_take_outputs(lua, request, given);
+    else
+        call_take_outputs(lua, given, is_learners ? trial->session->request->spoil : SPOIL_NONE);
     lua_pushvalue(lua, figures);
     return 1;
 }

@@ -1,5 +1,6 @@
 #include "engine/grade/lua/call_arguments.h"
 
+#include "engine/array/recipe.h"
 #include "engine/grade/lua/arguments.h"
 
 #include <string.h>
@@ -21,9 +22,9 @@ static void push_places(lua_State *lua)
 /* An input is copied, so that one array can be put in several places. */
 static int place(lua_State *lua, MemoryKind kind, lua_Integer gpu)
 {
-    const Array *array = array_check(lua, 1);
+    const Array *array = array_peek(lua, 1);
     if (array->role == ROLE_INPUT)
-        memcpy(array_push(lua, array->type, array->shape)->data, array->data, array_bytes(array));
+        array_push_copy(lua, 1, array->type, array->shape);
     else
         lua_pushvalue(lua, 1);
     push_places(lua);
@@ -57,7 +58,7 @@ int call_on_device(lua_State *lua)
 /* Takes the array on top, and leaves it there with the room for its new contents. */
 static void add_buffer(lua_State *lua, CallArguments *call, const char *name)
 {
-    Array *array = array_check(lua, -1);
+    Array *array = array_peek(lua, -1);
     if (call->entry.buffer_count == MAX_CALL_BUFFERS)
         script_error(lua, NULL, "a call takes at most %d arrays", MAX_CALL_BUFFERS);
     luaL_checkstack(lua, LUA_MINSTACK, NULL);
@@ -68,7 +69,11 @@ static void add_buffer(lua_State *lua, CallArguments *call, const char *name)
     lua_pop(lua, 2);
     bool unwritten = array->role == ROLE_OUTPUT || array->role == ROLE_SCRATCH;
     if (unwritten)
-        array_poison(array);
+        array_poison_at(lua, -1);
+    array_check(lua, -1);
+    if (array->role != ROLE_INPUT)
+        array_before_change(lua, array);
+    call->places[call->entry.buffer_count] = lua_gettop(lua);
     g_strlcpy(array->name, name, sizeof array->name);
     call->arrays[call->entry.buffer_count] = array;
     call->buffers[call->entry.buffer_count++] = (HostBuffer){

@@ -12,6 +12,7 @@ typedef struct {
     HostArgument arguments[HOST_MAX_ARGUMENTS];
     HostBuffer buffers[MAX_CALL_BUFFERS];
     Array *arrays[MAX_CALL_BUFFERS];
+    int places[MAX_CALL_BUFFERS]; /* of the arrays, on the stack */
 } CallArguments;
 
 /* Reads the `args` of the table at index 1. Outputs are poisoned. */

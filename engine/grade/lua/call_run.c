@@ -39,7 +39,7 @@ static bool run_confined(const Session *session, HostRequest request, HostResult
                          GError **error)
 {
     /* At a GPU's sizes the host code has more to do, too. */
-    uint64_t allowance = device_measures_time(request.device) ? 6 : 1;
+    uint64_t allowance = session->full_size ? 6 : 1;
     g_autoptr(Scratch) scratch = scratch_new(error);
     request.memory_limit = allowance << 30;
     /* A lab's own limits may be tight, for the sake of its small cases. */
@@ -96,7 +96,7 @@ void call_take_outputs(lua_State *lua, const CallArguments *given, Spoil spoil)
         if (array->role == ROLE_INPUT && is_as_given)
             continue;
         if (array->role == ROLE_INPUT)
-            trial_require_unchanged(lua, array, buffer->after);
+            trial_require_unchanged(lua, array, 0, array_size(array), buffer->after);
         else if (spoil == SPOIL_ZERO_OUTPUTS)
             memset(array->data, 0, array_bytes(array));
         else if (spoil == SPOIL_NONE)

@@ -1,6 +1,7 @@
 /* The Lua functions expect and ensure, and the tolerance that a result is allowed. */
 #include "engine/grade/lua/expect.h"
-#include "engine/grade/trial/trial.h"
+#include "engine/array/recipe.h"
+#include "engine/grade/trial/modelling.h"
 
 #include <math.h>
 
@@ -64,7 +65,7 @@ static Array *check_operand(lua_State *lua, int index, ElementType type)
         array_set(array_push(lua, type, (Shape){1, 1, false}), 0, exact_number(lua, index));
         lua_replace(lua, index);
     }
-    return array_check(lua, index);
+    return array_peek(lua, index);
 }
 
 static void require_met(lua_State *lua, const Expectation *expectation,
@@ -75,7 +76,11 @@ static void require_met(lua_State *lua, const Expectation *expectation,
     if (comparison->wrong == 0)
         return;
     Trial *trial = trial_current(lua, "expect");
-    if (!trial->wrong)
+    if (trial->session->spec->is_program && trial->modelling.least_share > 0) {
+        modelling_doubt(trial, DOUBT_SAMPLE_DIFFERS);
+        return;
+    }
+    if (!trial->wrong && !expectation->chosen)
         trial->wrong = compare_map(expectation, comparison);
     trial_fail(lua, comparison->unwritten == comparison->wrong ? "unwritten" : "wrong-output", "%s",
                script_push_owned(lua, compare_describe(expectation, comparison)));
@@ -87,9 +92,53 @@ void expectation_require(lua_State *lua, const Expectation *expectation)
     require_met(lua, expectation, &comparison);
 }
 
-static int expect(lua_State *lua)
+/* Gives the expectation its tolerance. */
+static void require_close(lua_State *lua, Expectation *expectation, ElementType precision)
 {
     enum { ENOUGH_TO_JUDGE_ZEROS = 16 };
+    double typical = root_mean_square(expectation->want);
+    expectation->tolerance = read_tolerance(lua, precision, typical);
+    Comparison comparison = compare(expectation);
+    if (comparison.zero_would_fail == 0 && typical > 0 &&
+        array_size(expectation->want) >= ENOUGH_TO_JUDGE_ZEROS)
+        script_error(lua, NULL, "this tolerance is so loose that an output of zeros would pass");
+    require_met(lua, expectation, &comparison);
+}
+
+static void require_close_at(lua_State *lua, const Known *chosen, ElementType precision)
+{
+    const Array *got = array_peek(lua, GOT), *want = array_peek(lua, WANT);
+    Expectation expectation = {.chosen = chosen, .whole = got};
+    expectation.got = array_push_gathered(lua, got, chosen);
+    expectation.want =
+        array_size(want) == 1 ? array_check(lua, WANT) : array_push_gathered(lua, want, chosen);
+    require_close(lua, &expectation, precision);
+}
+
+/* Compares no more than is known, or can be afforded. False if all has yet to be compared. */
+static bool settle_in_part(lua_State *lua, ElementType precision)
+{
+    enum { SPOT_CHECKS = 64 };
+    Trial *trial = trial_current(lua, "expect");
+    const Array *got = array_peek(lua, GOT), *want = array_peek(lua, WANT);
+    const Known *known = got->known ?: want->known;
+    if (known && (known->elements == 0 || array_size(want->known ? want : got) != array_size(got) ||
+                  (want->known && want->known != known)))
+        modelling_doubt(trial, DOUBT_WHOLE_OUTPUT_USED);
+    if (modelling_is_in_doubt(trial))
+        return true;
+    if (known) {
+        require_close_at(lua, known, precision);
+        return true;
+    }
+    /* Most wrong answers show here, before the whole reference is paid for. */
+    if (want->pending)
+        require_close_at(lua, known_push_spread(lua, array_size(got), SPOT_CHECKS), precision);
+    return array_is_too_costly(want);
+}
+
+static int expect(lua_State *lua)
+{
     Trial *trial = trial_current(lua, "expect");
     trial->has_checked = true;
     lua_settop(lua, OPTIONS);
@@ -100,7 +149,7 @@ static int expect(lua_State *lua)
     script_check_fields(lua, OPTIONS, "expect's options", option_fields);
     /* A number that the script took from an output is presumed to have come from floats. */
     ElementType precision = type_of_numbers(lua) == ELEMENT_F64 ? ELEMENT_F32 : ELEMENT_I64;
-    precision = array_test(lua, GOT) ? array_check(lua, GOT)->type : precision;
+    precision = array_test(lua, GOT) ? array_peek(lua, GOT)->type : precision;
     ElementType number_type = type_of_numbers(lua);
     Array *got = check_operand(lua, GOT, number_type);
     const Array *want = check_operand(lua, WANT, number_type);
@@ -112,13 +161,11 @@ static int expect(lua_State *lua)
     if (script_has(lua, OPTIONS, "name"))
         g_strlcpy(got->name, script_string(lua, OPTIONS, "name", NULL), sizeof got->name);
 
-    double typical = root_mean_square(want);
-    Expectation expectation = {got, want, read_tolerance(lua, precision, typical)};
-    Comparison comparison = compare(&expectation);
-    if (comparison.zero_would_fail == 0 && typical > 0 && array_size(want) >= ENOUGH_TO_JUDGE_ZEROS)
-        script_error(lua, NULL, "this tolerance is so loose that an output of zeros would pass");
-    require_met(lua, &expectation, &comparison);
-    if (trial->timed && !trial->in_baseline) {
+    if (settle_in_part(lua, precision))
+        return 0;
+    Expectation expectation = {.got = array_check(lua, GOT), .want = array_check(lua, WANT)};
+    require_close(lua, &expectation, precision);
+    if (trial_is_replayed(trial) && !trial->in_baseline) {
         trial_anchor(lua, GOT);
         trial_anchor(lua, WANT);
         g_array_append_val(trial->expectations, expectation);
@@ -128,10 +175,14 @@ static int expect(lua_State *lua)
 
 static int ensure(lua_State *lua)
 {
-    trial_current(lua, "ensure")->has_checked = true;
+    Trial *trial = trial_current(lua, "ensure");
+    trial->has_checked = true;
     const char *message = luaL_checkstring(lua, 2);
     const char *diagnosis = luaL_optstring(lua, 3, "wrong-output");
-    if (!lua_toboolean(lua, 1))
+    if (!lua_toboolean(lua, 1) && trial->session->spec->is_program &&
+        trial->modelling.least_share > 0)
+        modelling_doubt(trial, DOUBT_SAMPLE_DIFFERS);
+    if (!lua_toboolean(lua, 1) && !modelling_is_in_doubt(trial))
         trial_fail(lua, diagnosis, "%s", message);
     return 0;
 }

@@ -4,6 +4,7 @@
 #include "engine/grade/lua/launch_arguments.h"
 #include "engine/grade/lua/tensor_map.h"
 #include "engine/grade/trial/device_array.h"
+#include "engine/grade/trial/modelling.h"
 #include "engine/grade/trial/subject.h"
 
 #include <inttypes.h>
@@ -120,6 +121,14 @@ static void run_learner(lua_State *lua, Trial *trial, const Launch *launch)
     g_array_set_size(trial->expectations, 0);
 }
 
+static void run_modelled(lua_State *lua, Trial *trial, const Launch *launch, bool is_timed)
+{
+    Profile *profile = is_timed ? profile_new() : NULL;
+    if (profile)
+        g_ptr_array_add(trial->in_baseline ? trial->baseline_launches : trial->launches, profile);
+    modelling_run_kernel(lua, launch, profile);
+}
+
 static int launch_kernel(lua_State *lua)
 {
     enum { MOST_TRACED = 8, MOST_LAUNCHES = 10000 };
@@ -133,8 +142,11 @@ static int launch_kernel(lua_State *lua)
     const Signature *signature = file ? NULL : spec_find_signature(lua, trial->session->spec, name);
     const Build *build = subject_build(lua, file);
 
-    Launch launch = {.traced =
-                         trial->session->request->traced && trial->launches->len < MOST_TRACED};
+    if (trial_is_modelled(trial))
+        modelling_prepare(lua, build->program);
+
+    bool is_shown = !trial->subject && !trial->in_baseline && trial->launches->len < MOST_TRACED;
+    Launch launch = {.traced = trial->session->request->traced && is_shown};
     launch.kernel = file ? find_trusted_kernel(lua, trial, build, name, &signature)
                          : find_learner_kernel(lua, build, signature);
     launch.module = subject_load(lua, build);
@@ -149,7 +161,11 @@ static int launch_kernel(lua_State *lua)
     launch.parameter_bytes = kernel_parameter_bytes(launch.kernel);
 
     bool is_repeated = !file || trial_times_helpers(trial);
-    if (trial->timed && is_repeated) {
+    if (trial_is_modelled(trial)) {
+        run_modelled(lua, trial, &launch, is_repeated);
+        return 0;
+    }
+    if (trial_is_replayed(trial) && is_repeated) {
         if (is_learners && trial->launches->len == 0)
             preserve_variables(lua, trial, build, launch.module);
         trial_anchor(lua, -1);
@@ -167,7 +183,7 @@ static int set_symbol(lua_State *lua)
     Trial *trial = trial_current(lua, "set_symbol");
     const char *name = luaL_checkstring(lua, 1);
     const Array *array = array_check(lua, 2);
-    if (trial->timed && !trial->in_baseline && trial->launches->len > 0)
+    if (trial_is_replayed(trial) && !trial->in_baseline && trial->launches->len > 0)
         script_error(lua, NULL, "a speed check cannot repeat set_symbol between launches");
     DeviceModule *module = subject_load(lua, subject_build(lua, NULL));
     DevicePtr address;

@@ -1,6 +1,6 @@
 #include "engine/grade/lua/tensor_map.h"
 
-#include "engine/array/array.h"
+#include "engine/array/recipe.h"
 
 #define TENSOR_MAP_METATABLE "tensor map"
 
@@ -30,7 +30,7 @@ int tensor_map_make(lua_State *lua)
     enum { LARGEST_BOX = 256, L2_PROMOTION_128_BYTES = 2 };
     static const Field fields[] = {
         {"box", IS_TABLE | IS_NUMBER | IS_REQUIRED}, {"swizzle", IS_NUMBER}, {0}};
-    const Array *array = array_check(lua, 1);
+    const Array *array = array_peek(lua, 1);
     script_check_fields(lua, 2, "a tensor map", fields);
     int64_t swizzle = script_integer(lua, 2, "swizzle", 0, 0, 128);
     luaL_argcheck(lua, swizzle % 32 == 0 && swizzle != 96, 2, "swizzle is 0, 32, 64 or 128");

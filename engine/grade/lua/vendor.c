@@ -1,20 +1,27 @@
 /* Work that the vendor's code does for a lab: copies, and products by cuBLAS. */
 #include "engine/grade/lua/vendor.h"
+#include "engine/array/recipe.h"
 #include "engine/grade/trial/device_array.h"
+#include "engine/grade/trial/modelling.h"
+#include "engine/hardware/vendor.h"
 
 static void note_step(Trial *trial, const GpuStep *step)
 {
-    if (trial->timed)
+    if (trial_is_replayed(trial))
         g_array_append_vals(trial->steps, step, 1);
 }
 
 static int device_copy(lua_State *lua)
 {
     Trial *trial = trial_current(lua, "device_copy");
-    const Array *to = array_check(lua, 1), *from = array_check(lua, 2);
+    const Array *to = array_peek(lua, 1), *from = array_peek(lua, 2);
     luaL_argcheck(lua, to->role != ROLE_INPUT, 1, "must be an output, an in-out or scratch");
     luaL_argcheck(lua, array_bytes(to) >= array_bytes(from), 1, "is smaller than the source");
     GpuStep step = {.kind = STEP_COPY, .bytes = array_bytes(from)};
+    if (trial_is_modelled(trial))
+        modelling_add_seconds(trial, vendor_copy_seconds(&trial->model, 2 * (double)step.bytes));
+    if (trial_is_modelled(trial) && trial->in_baseline)
+        return 0;
     step.to = device_array_bind(lua, 1, NULL);
     step.from = device_array_bind(lua, 2, NULL);
     trial_require(lua, trial->device->copy(trial->device, step.to, step.from, step.bytes),
@@ -35,8 +42,20 @@ static void run_product(lua_State *lua, Trial *trial, const GpuStep *step)
 static const Array *bind_field(lua_State *lua, const char *name, DevicePtr *address)
 {
     lua_getfield(lua, 1, name);
-    *address = device_array_bind(lua, -1, NULL);
-    return array_check(lua, -1);
+    if (!trial_is_modelled(trial_current(lua, "gemm")))
+        *address = device_array_bind(lua, -1, NULL);
+    return array_peek(lua, -1);
+}
+
+static double modelled_seconds(const GpuModel *model, const Gemm *product, size_t bytes)
+{
+    static const ProductType types[] = {[GEMM_F32] = PRODUCT_FP32,
+                                        [GEMM_TF32] = PRODUCT_TF32,
+                                        [GEMM_F16] = PRODUCT_FP16,
+                                        [GEMM_BF16] = PRODUCT_BF16,
+                                        [GEMM_I8] = PRODUCT_INT8};
+    double flops = 2.0 * product->m * product->n * product->k;
+    return vendor_product_seconds(model, types[product->type], flops, (double)bytes);
 }
 
 static GemmType gemm_type(lua_State *lua, ElementType type)
@@ -71,7 +90,8 @@ static int gemm(lua_State *lua)
     };
     Trial *trial = trial_current(lua, "gemm");
     script_check_fields(lua, 1, "gemm", fields);
-    if (!trial->device->run_work)
+    bool is_only_timed = trial_is_modelled(trial) && trial_times_helpers(trial);
+    if (!trial->device->run_work && !is_only_timed)
         script_error(lua, NULL, "gemm needs a real GPU. For a reference, use a:matmul(b)");
     GpuStep step = {.kind = STEP_GEMM};
     guint known_buffers = trial->device_arrays->len;
@@ -96,6 +116,11 @@ static int gemm(lua_State *lua)
     product->m = (int)left.rows;
     product->n = (int)right.cols;
     product->k = (int)left.cols;
+    if (is_only_timed) {
+        size_t bytes = array_bytes(a) + array_bytes(b) + array_bytes(c);
+        modelling_add_seconds(trial, modelled_seconds(&trial->model, product, bytes));
+        return 0;
+    }
     run_product(lua, trial, &step);
     if (trial_times_helpers(trial))
         note_step(trial, &step);

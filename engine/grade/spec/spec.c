@@ -46,6 +46,7 @@ static const Field speed_fields[] = {
     {"baseline_name", IS_STRING},
     {"bytes", IS_NUMBER | IS_FUNCTION},
     {"flops", IS_NUMBER | IS_FUNCTION},
+    {"modelled", IS_BOOLEAN},
     {0},
 };
 static const Field constant_fields[] = {{"default", IS_NUMBER},
@@ -138,6 +139,9 @@ static void read_check(lua_State *lua, LabSpec *spec, CheckKind kind)
     g_ptr_array_add(spec->checks, check);
     check->kind = kind;
     check->has_baseline = script_has(lua, -1, "baseline");
+    const char *baseline = script_string(lua, -1, "baseline", "");
+    check->baseline_file = g_str_has_suffix(baseline, ".cu") ? g_strdup(baseline) : NULL;
+    check->is_modelled = is_speed && script_flag(lua, -1, "modelled");
     check->name = g_strdup(name);
     check->id = g_strdup(script_string(lua, -1, "id", id));
     check->points = case_read_points(lua, 1);
@@ -288,6 +292,7 @@ static void check_free(void *pointer)
     CheckSpec *check = pointer;
     g_free(check->name);
     g_free(check->id);
+    g_free(check->baseline_file);
     g_strfreev(check->pictures);
     g_free(check);
 }
@@ -333,7 +338,7 @@ double spec_points(const LabSpec *spec)
         points += ((CaseSpec *)spec->cases->pdata[i])->points;
     for (guint i = 0; i < spec->checks->len; i++) {
         const CheckSpec *check = spec->checks->pdata[i];
-        points += check->kind == CHECK_BUDGET ? check->points : 0;
+        points += check->kind == CHECK_BUDGET || check->is_modelled ? check->points : 0;
     }
     return points;
 }

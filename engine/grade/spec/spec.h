@@ -16,6 +16,8 @@ typedef struct {
     double points;
     GStrv pictures; /* may be NULL */
     bool has_baseline;
+    char *baseline_file;     /* NULL unless the baseline is a .cu file */
+    bool is_modelled;        /* a speed check that the model judges where there is no GPU */
     const CaseSpec *subject; /* the case that it runs */
 } CheckSpec;
 

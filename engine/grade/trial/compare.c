@@ -86,7 +86,11 @@ static char *describe_first(const Expectation *expectation, const Comparison *co
     ElementText found = element_text(array->type, got, digits),
                 expected = element_text(want_type, want, digits);
     double tolerance = allowance(expectation->tolerance, (double)want);
-    g_autofree char *name = array_element_name(array, comparison->first);
+    g_autofree char *name =
+        expectation->chosen
+            ? array_element_name(expectation->whole,
+                                 known_index(expectation->chosen, comparison->first))
+            : array_element_name(array, comparison->first);
     if (comparison->unwritten == comparison->wrong)
         return g_strdup_printf("%s was never written; expected %s.", name, expected.text);
     if (tolerance > 0)
@@ -102,13 +106,17 @@ char *compare_describe(const Expectation *expectation, const Comparison *compari
     GString *text = g_string_new(first);
     uint64_t written_wrong = comparison->wrong - comparison->unwritten;
     if (size > 1 && written_wrong > 0)
-        g_string_append_printf(text, " Wrong: %s of %s elements.",
-                               spell_number((double)written_wrong).text,
-                               spell_number((double)size).text);
+        g_string_append_printf(
+            text,
+            expectation->chosen ? " Wrong: %s of the %s elements that were checked."
+                                : " Wrong: %s of %s elements.",
+            spell_number((double)written_wrong).text, spell_number((double)size).text);
     if (size > 1 && comparison->unwritten > 0)
-        g_string_append_printf(text, " Never written: %s of %s elements.",
-                               spell_number((double)comparison->unwritten).text,
-                               spell_number((double)size).text);
+        g_string_append_printf(
+            text,
+            expectation->chosen ? " Never written: %s of the %s elements that were checked."
+                                : " Never written: %s of %s elements.",
+            spell_number((double)comparison->unwritten).text, spell_number((double)size).text);
     return g_string_free(text, FALSE);
 }
 

@@ -1,7 +1,7 @@
 /* Compares an output with what was expected of it. */
 #pragma once
 
-#include "engine/array/array.h"
+#include "engine/array/known.h"
 #include "engine/report/report.h"
 
 typedef struct {
@@ -11,6 +11,9 @@ typedef struct {
 typedef struct {
     const Array *got, *want; /* of equal size, unless `want` has one element */
     Tolerance tolerance;
+    /* When those two hold only some elements of larger arrays: which, and of what. Else NULL. */
+    const Known *chosen;
+    const Array *whole;
 } Expectation;
 
 typedef struct {

@@ -13,6 +13,10 @@ DevicePtr device_array_bind(lua_State *lua, int index, const char *name);
  * case if an input has changed. */
 void device_array_collect_all(lua_State *lua);
 
+/* The same after a modelled launch, given its Deeds' stores. Nothing else is known of an output
+ * that a sample wrote to. */
+void device_array_collect_stores(lua_State *lua, const GArray *stores, bool of_sample);
+
 /* In a timed trial, arranges for a range to get its present contents back before every repeat. */
 void device_array_preserve(lua_State *lua, DevicePtr address, size_t bytes);
 

@@ -20,6 +20,7 @@ typedef struct {
     int threads;           /* for the simulator; default: every core */
     int time_limit;        /* seconds without progress before the worker is killed */
     bool fail_fast;        /* skip whatever follows the first failed check */
+    bool untimed;          /* treat speed checks as if no lab had asked for the model */
     bool show_hidden;      /* report hidden cases in full, for an instructor */
     const char *gpu_turns; /* a folder; jobs that share it use each GPU one at a time */
     Spoil spoil;

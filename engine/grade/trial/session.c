@@ -31,6 +31,6 @@ void session_progress(Session *session, const char *stage)
 {
     if (stage)
         g_strlcpy(session->progress.stage, stage, sizeof session->progress.stage);
-    if (session->on_progress)
-        session->on_progress(session->progress_context, &session->progress);
+    if (session->onlooker.on_progress)
+        session->onlooker.on_progress(session->onlooker.context, &session->progress);
 }

@@ -6,7 +6,14 @@
 #include "engine/grade/trial/request.h"
 
 typedef struct Trial Trial;
-typedef void ProgressHandler(void *context, const GradeProgress *progress);
+
+/* Who waits for a session. Either function may be NULL. */
+typedef struct {
+    void (*on_progress)(void *context, const GradeProgress *progress);
+    /* The verdict on correctness is in, and modelling the time will take a while. */
+    void (*on_provisional)(void *context, const Report *report);
+    void *context;
+} Onlooker;
 
 typedef struct {
     const GradeRequest *request; /* with `source` filled in */
@@ -25,8 +32,7 @@ typedef struct {
     const char *scratch;  /* a folder for this session alone, deleted when the worker ends */
     Trial *trial;         /* the one that is running, or NULL */
 
-    ProgressHandler *on_progress;
-    void *progress_context;
+    Onlooker onlooker;
     GradeProgress progress;
 } Session;
 

@@ -1,11 +1,13 @@
 /* One call of a lab's `run`. A failure is noted on the trial and then raised as a Lua error, so a
  * script that catches the error still fails. */
 #include "engine/grade/trial/trial.h"
+#include "engine/array/recipe.h"
 #include "engine/base/error.h"
 #include "engine/base/random.h"
 #include "engine/choice/choice.h"
 #include "engine/device/work.h"
 #include "engine/grade/trial/compare.h"
+#include "engine/grade/trial/modelling.h"
 
 #include <math.h>
 #include <string.h>
@@ -104,19 +106,32 @@ DevicePtr trial_allocate(lua_State *lua, const AllocationRequest *request)
     return address;
 }
 
-void trial_require_unchanged(lua_State *lua, const Array *input, const void *after)
+G_GNUC_NORETURN static void fail_as_changed(lua_State *lua, const Array *input, size_t index,
+                                            const void *before, const void *after)
 {
-    if (memcmp(input->data, after, array_bytes(input)) == 0)
-        return;
-    size_t bytes = element_bytes(input->type), index = 0;
-    while (memcmp(array_at(input, index), (const char *)after + index * bytes, bytes) == 0)
-        index++;
     enum { DIGITS = 6 };
-    Exact now = element_value(input->type, (const char *)after + index * bytes);
+    size_t bytes = element_bytes(input->type), offset = 0;
+    for (; memcmp((const char *)before + offset, (const char *)after + offset, bytes) == 0; index++)
+        offset += bytes;
+    Exact then = element_value(input->type, (const char *)before + offset),
+          now = element_value(input->type, (const char *)after + offset);
     trial_fail(lua, "input-changed", "%s is an input, but was changed from %s to %s.",
                script_push_owned(lua, array_element_name(input, index)),
-               element_text(input->type, array_value(input, index), DIGITS).text,
+               element_text(input->type, then, DIGITS).text,
                element_text(input->type, now, DIGITS).text);
+}
+
+void trial_require_unchanged(lua_State *lua, const Array *input, size_t first, size_t count,
+                             const void *after)
+{
+    size_t bytes = element_bytes(input->type);
+    for (size_t done = 0; done < count; done += ARRAY_CHUNK) {
+        ChunkRoom room;
+        size_t length = MIN(ARRAY_CHUNK, count - done);
+        const void *before = array_read(input, first + done, length, &room);
+        if (memcmp(before, (const char *)after + done * bytes, length * bytes) != 0)
+            fail_as_changed(lua, input, first + done, before, (const char *)after + done * bytes);
+    }
 }
 
 void trial_push_record(lua_State *lua)
@@ -124,19 +139,28 @@ void trial_push_record(lua_State *lua)
     script_push_kept(lua, trial_current(lua, "launch")->record);
 }
 
-void trial_anchor(lua_State *lua, int index)
+int trial_anchor(lua_State *lua, int index)
 {
     index = lua_absindex(lua, index);
     script_push_kept(lua, trial_current(lua, "launch")->anchors);
+    int anchor = (int)lua_rawlen(lua, -1) + 1;
     lua_pushvalue(lua, index);
-    lua_seti(lua, -2, (lua_Integer)lua_rawlen(lua, -2) + 1);
+    lua_seti(lua, -2, anchor);
     lua_pop(lua, 1);
+    return anchor;
+}
+
+void trial_push_anchored(lua_State *lua, int anchor)
+{
+    script_push_kept(lua, trial_current(lua, "launch")->anchors);
+    lua_geti(lua, -1, anchor);
+    lua_remove(lua, -2);
 }
 
 /* A case's numbers do not depend on the cases before it. A timed run's are its own. */
 static uint64_t case_seed(const Trial *trial)
 {
-    uint64_t state = trial->session->request->seed + trial->timed;
+    uint64_t state = trial->seed + (trial->way >= TRIAL_TIMED_ON_GPU);
     for (const char *c = trial->subject_case->name; *c; c++)
         state = random_next(&state) ^ (uint8_t)*c;
     return state;
@@ -184,7 +208,10 @@ void trial_continue(Trial *trial, ScriptBody *body, void *data)
     script_set_memory_limit(session->lua,
                             session->full_size ? GPU_SCRIPT_MEMORY_LIMIT : SCRIPT_MEMORY_LIMIT);
     script_set_time_limit(session->lua, session->full_size ? 0 : SCRIPT_TIME_LIMIT);
+    array_set_lazy(session->lua, trial_is_modelled(trial));
     script_protect(session->lua, body, data, &error);
+    array_set_lazy(session->lua, false);
+    modelling_is_in_doubt(trial);
     session->trial = NULL;
     if (trial->failure && trial->in_baseline && !trial->error)
         error_set(&trial->error, ERROR_USAGE, "the lab's baseline fails: %s", trial->failure);
@@ -201,7 +228,7 @@ static bool keep_going(void *session, G_GNUC_UNUSED const char *kernel,
     return true;
 }
 
-static Device *open_simulator(Session *session, const CaseSpec *subject)
+static Device *open_simulator(Session *session, const CaseSpec *subject, bool is_modelled)
 {
     enum {
         OUTPUT_LIMIT = 1 << 18,
@@ -222,18 +249,34 @@ static Device *open_simulator(Session *session, const CaseSpec *subject)
         .progress = keep_going,
         .progress_context = session,
     };
+    /* A lab's own limits are for its small cases. */
+    if (is_modelled) {
+        options.instruction_limit = (uint64_t)MODELLING_WHOLE_WORK;
+        options.block_instruction_limit = options.idle_work_limit = 0;
+        options.block_work_limit = MODELLING_BLOCK_WORK;
+    }
     return device_open(&choice, &options, NULL);
 }
 
-Trial *trial_run(Session *session, const CaseSpec *subject, bool on_gpu, bool timed)
+Trial *trial_run(Session *session, const CaseSpec *subject, TrialWay way)
 {
+    return trial_run_file(session, subject, way, NULL, session->request->seed);
+}
+
+Trial *trial_run_file(Session *session, const CaseSpec *subject, TrialWay way, const char *file,
+                      uint64_t seed)
+{
+    bool on_gpu = way == TRIAL_ON_GPU || way == TRIAL_TIMED_ON_GPU;
     Trial *trial = g_new(Trial, 1);
     *trial = (Trial){
         .session = session,
-        .device = on_gpu ? session->gpu : open_simulator(session, subject),
-        .timed = timed,
+        .device = on_gpu ? session->gpu : open_simulator(session, subject, way >= TRIAL_MODELLED),
+        .subject = file,
+        .way = way,
+        .seed = seed,
         .findings = findings_new(),
         .launches = g_ptr_array_new_with_free_func((GDestroyNotify)profile_free),
+        .baseline_launches = g_ptr_array_new_with_free_func((GDestroyNotify)profile_free),
         .output = g_string_new(NULL),
         .record = LUA_NOREF,
         .subject_case = subject,
@@ -242,6 +285,7 @@ Trial *trial_run(Session *session, const CaseSpec *subject, bool on_gpu, bool ti
         .steps = g_array_new(FALSE, FALSE, sizeof(GpuStep)),
         .resets = g_array_new(FALSE, FALSE, sizeof(GpuStep)),
         .calls = g_ptr_array_new(),
+        .call_arrays = g_ptr_array_new(),
         .modules = g_hash_table_new(NULL, NULL),
         .allocations = g_array_new(FALSE, FALSE, sizeof(DevicePtr)),
         .signatures = g_ptr_array_new_with_free_func((GDestroyNotify)signature_free),
@@ -276,6 +320,7 @@ void trial_free(Trial *trial)
     lua_gc(lua, LUA_GCCOLLECT);
     g_ptr_array_unref(trial->findings);
     g_ptr_array_unref(trial->launches);
+    g_ptr_array_unref(trial->baseline_launches);
     g_string_free(trial->output, TRUE);
     g_free(trial->failure);
     g_free(trial->diagnosis);
@@ -287,6 +332,7 @@ void trial_free(Trial *trial)
     g_array_unref(trial->steps);
     g_array_unref(trial->resets);
     g_ptr_array_unref(trial->calls);
+    g_ptr_array_unref(trial->call_arrays);
     g_hash_table_unref(trial->modules);
     g_array_unref(trial->allocations);
     g_ptr_array_unref(trial->signatures);

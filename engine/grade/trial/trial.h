@@ -9,19 +9,52 @@
 typedef struct {
     Array *array;
     DevicePtr address;
+    int anchor; /* its place among the trial's anchors */
 } DeviceArray;
+
+typedef enum {
+    TRIAL_SIMULATED, /* whole, with every check */
+    TRIAL_ON_GPU,
+    TRIAL_TIMED_ON_GPU,   /* its steps will be replayed */
+    TRIAL_MODELLED,       /* see modelling.h */
+    TRIAL_MODELLED_WHOLE, /* the same, but it runs every block if that can be afforded */
+} TrialWay;
+
+/* Why the blocks that ran cannot vouch for the others. */
+typedef enum {
+    DOUBT_NONE,
+    DOUBT_BLOCKS_COMMUNICATE,
+    DOUBT_DEPENDENT_LAUNCHES,
+    DOUBT_TOO_LITTLE_WRITTEN,
+    DOUBT_WHOLE_OUTPUT_USED,
+    DOUBT_SLOW_HELPER,
+    DOUBT_SAMPLE_DIFFERS, /* in a program, whose host code may have mixed it with the rest */
+} Doubt;
+
+/* What a modelled trial has found so far. */
+typedef struct {
+    double seconds, baseline_seconds;
+    double whole_work;     /* that running every block would take */
+    double least_share;    /* of blocks, among its samples; 0 when there was none */
+    bool follows_a_sample; /* some launch may have read what an earlier one left unwritten */
+    Doubt doubt;
+    const Array *skipped_output; /* no block was seen to write more than its share of this */
+} Modelling;
 
 struct Trial {
     Session *session;
     Device *device;      /* a fresh simulator, or the session's GPU */
     GpuModel model;      /* the device's, for checks that run once that is closed */
     const char *subject; /* a trusted file of the lab that stands in for the learner's, or NULL */
-    bool timed;          /* its steps will be replayed */
+    TrialWay way;
+    uint64_t seed;
+    Modelling modelling;
 
     Findings *findings;
-    GPtrArray *launches; /* Profile, of the learner's kernels */
-    GString *output;     /* what the learner's code printed */
-    int record;          /* registry reference of the `run` table that checks will see */
+    GPtrArray *launches;          /* Profile, of the learner's kernels */
+    GPtrArray *baseline_launches; /* Profile, of a modelled baseline's */
+    GString *output;              /* what the learner's code printed */
+    int record;                   /* registry reference of the `run` table that checks will see */
 
     /* Set by trial_fail. */
     char *failure, *diagnosis;
@@ -39,6 +72,8 @@ struct Trial {
     GArray *steps;         /* GpuStep: what a timed trial did */
     GArray *resets;        /* GpuStep: what puts memory back as it was before those */
     GPtrArray *calls;      /* TimedCall: the same as `steps`, in a program lab. They are anchored */
+    GPtrArray
+        *call_arrays;      /* Array: those that the learner's calls were given. They are anchored */
     GHashTable *modules;   /* Program to DeviceModule */
     GArray *allocations;   /* DevicePtr, to release */
     GPtrArray *signatures; /* Signature, of the trusted kernels that it launched */
@@ -47,7 +82,21 @@ struct Trial {
 
 /* Runs a case on the session's GPU, or else on a fresh simulator. Then at most one of `error` and
  * `failure` is set. */
-Trial *trial_run(Session *session, const CaseSpec *subject, bool on_gpu, bool timed);
+Trial *trial_run(Session *session, const CaseSpec *subject, TrialWay way);
+/* The same with a seed of its own, and with a trusted `file` of the lab unless that is NULL. */
+Trial *trial_run_file(Session *session, const CaseSpec *subject, TrialWay way, const char *file,
+                      uint64_t seed);
+
+static inline bool trial_is_replayed(const Trial *trial)
+{
+    return trial->way == TRIAL_TIMED_ON_GPU;
+}
+
+static inline bool trial_is_modelled(const Trial *trial)
+{
+    return trial->way >= TRIAL_MODELLED;
+}
+
 /* Runs more Lua in a trial that has not failed, with the same rules. */
 void trial_continue(Trial *trial, ScriptBody *body, void *data);
 /* Gives back the trial's device memory, or its whole simulator. */
@@ -77,15 +126,18 @@ void trial_stop_on_findings(lua_State *lua);
 /* Takes `error`. ERROR_LEARNER fails the case; any other code means that nothing can be graded. */
 G_GNUC_NORETURN void trial_abort(lua_State *lua, GError *error);
 
-/* Fails the case unless `after`, the bytes of an input once the learner's code has run, are
+/* Fails the case unless `after`, these elements of an input once the learner's code has run, are
  * still those of `input`. */
-void trial_require_unchanged(lua_State *lua, const Array *input, const void *after);
+void trial_require_unchanged(lua_State *lua, const Array *input, size_t first, size_t count,
+                             const void *after);
 
 /* Calls the lab's `run` function with the trial's case, and pushes what it returns. */
 void trial_call_run(lua_State *lua);
 
-/* Keeps a Lua value alive as long as the trial. */
-void trial_anchor(lua_State *lua, int index);
+/* Keeps a Lua value alive as long as the trial, and gives the place that trial_push_anchored takes.
+ */
+int trial_anchor(lua_State *lua, int index);
+void trial_push_anchored(lua_State *lua, int anchor);
 
 /* Pushes the `run` table. Fields set on it are there for budgets, by name or in functions. */
 void trial_push_record(lua_State *lua);

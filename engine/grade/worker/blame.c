@@ -5,8 +5,7 @@
 
 void blame_settle(Trial *trial, ScriptBody *judge, const CheckSpec *check)
 {
-    bool on_gpu = trial->device && trial->device == trial->session->gpu;
-    SolutionStep step = {trial->subject_case, on_gpu, trial->timed, judge, check};
+    SolutionStep step = {trial->subject_case, trial->way, judge, check};
     if (!g_error_matches(trial->error, WB_ERROR, ERROR_USAGE) ||
         solution_try(trial->session, &step).fate != SOLUTION_GETS_THROUGH)
         return;

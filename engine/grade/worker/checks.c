@@ -1,19 +1,25 @@
-/* The order is: cases on the simulator, budgets, cases on the GPU, speed checks. Nothing after the
- * first step runs unless every case passed there, since a kernel that does nothing is within every
- * budget. The report lists the graded cases, then the spec's other checks. */
+/* The order is: cases on the simulator, budgets, cases on the GPU, speed checks. Without a GPU,
+ * the model judges those speed checks that ask for it, after a provisional report. Nothing after
+ * the first step runs unless every case passed there, since a kernel that does nothing is within
+ * every budget. The report lists the graded cases, then the spec's other checks. */
 #include "engine/grade/worker/checks.h"
 #include "engine/grade/judge/figure.h"
 #include "engine/grade/judge/measured.h"
 #include "engine/grade/worker/blame.h"
 #include "engine/grade/worker/fairness.h"
+#include "engine/grade/worker/modelled_check.h"
 #include "engine/grade/worker/patience.h"
 #include "engine/grade/worker/score.h"
 #include "engine/grade/worker/turns.h"
 
 #include "engine/base/error.h"
 #include "engine/choice/choice.h"
+#include "engine/compile/toolkit.h"
+#include "engine/report/figures.h"
+#include "engine/report/roofline.h"
 
 #define NEEDS_GPU "needs a real GPU, and does not count without one"
+#define SOLUTION_FAILS_HERE "does not count on this GPU, where the lab's own solution fails it"
 
 /* A case's run on the simulator, which several checks may share. */
 typedef struct {
@@ -27,9 +33,10 @@ typedef struct {
     const LabSpec *spec;
     Outcome *outcomes; /* one for each of the spec's cases */
     GError *error;
-    bool stopped;      /* the remaining checks would only repeat a failure, or cannot run */
-    bool wrong_answer; /* some case has failed */
-    double step;       /* of progress, for each trial */
+    bool stopped;            /* the remaining checks would only repeat a failure, or cannot run */
+    bool wrong_answer;       /* some case has failed */
+    const char *why_untimed; /* the model could not judge a speed check */
+    double step;             /* of progress, for each trial */
 } Run;
 
 G_GNUC_PRINTF(2, 3) static void set_message(Check *check, const char *format, ...)
@@ -157,10 +164,10 @@ static Trial *simulate(Run *run, const CaseSpec *subject, Check *check)
     g_ptr_array_find(run->spec->cases, subject, &index);
     Outcome *outcome = &run->outcomes[index];
     if (!outcome->trial) {
-        outcome->trial = trial_run(run->session, subject, false, false);
+        outcome->trial = trial_run(run->session, subject, TRIAL_SIMULATED);
         if (patience_extend(outcome->trial)) {
             trial_free(outcome->trial);
-            outcome->trial = trial_run(run->session, subject, false, false);
+            outcome->trial = trial_run(run->session, subject, TRIAL_SIMULATED);
         }
         blame_settle(outcome->trial, NULL, NULL);
         trial_release_device(outcome->trial);
@@ -198,7 +205,7 @@ static void repeat_case_on_gpu(Run *run, const CaseSpec *subject, Check *check)
 {
     if (subject->model || subject->gpu_count)
         return;
-    g_autoptr(Trial) trial = trial_run(run->session, subject, true, false);
+    g_autoptr(Trial) trial = trial_run(run->session, subject, TRIAL_ON_GPU);
     blame_settle(trial, NULL, NULL);
     take_findings(run, trial);
     run->wrong_answer |= !accept(run, trial, check);
@@ -210,12 +217,16 @@ static void run_speed_check(Run *run, const CheckSpec *spec, Check *check)
     ScriptBody *how = spec->has_baseline ? judge_measured_speed : judge_figure;
     Fairness fairness = fairness_find(run->session, spec, how);
     if (fairness.is_waived) {
-        waive(check, "does not count on this GPU, where the lab's own solution fails it");
+        waive(check, SOLUTION_FAILS_HERE);
         return;
     }
-    g_autoptr(Trial) trial = trial_run(run->session, spec->subject, true, spec->has_baseline);
+    g_autoptr(Trial) trial = trial_run(run->session, spec->subject,
+                                       spec->has_baseline ? TRIAL_TIMED_ON_GPU : TRIAL_ON_GPU);
     blame_settle(trial, NULL, NULL);
-    judge(run, (Judging){trial, spec, check, fairness.is_eased ? &fairness.attainable : NULL}, how);
+    judge(run,
+          (Judging){trial, spec, check,
+                    .attainable = fairness.is_eased ? &fairness.attainable : NULL},
+          how);
     take_findings(run, trial);
     run->session->progress.fraction += run->step;
 }
@@ -228,7 +239,7 @@ static void run_checks_of_kind(Run *run, CheckKind kind)
         if (spec->kind == kind && kind == CHECK_SPEED)
             run_speed_check(run, spec, check);
         else if (spec->kind == kind)
-            judge(run, (Judging){simulate(run, spec->subject, check), spec, check, NULL},
+            judge(run, (Judging){simulate(run, spec->subject, check), spec, .result = check},
                   judge_figure);
     }
 }
@@ -251,6 +262,11 @@ static void run_on_gpu(Run *run)
     run_checks_of_kind(run, CHECK_SPEED);
 }
 
+static bool is_modelled(const Run *run, const CheckSpec *spec)
+{
+    return spec->is_modelled && !run->session->request->untimed;
+}
+
 static void list_checks(Run *run, bool with_gpu)
 {
     for (guint i = 0, hidden = 0; i < run->spec->graded_cases; i++) {
@@ -266,7 +282,7 @@ static void list_checks(Run *run, bool with_gpu)
         const CheckSpec *spec = run->spec->checks->pdata[i];
         Check *check = report_add_check(run->report, spec->kind, spec->name);
         check->pictures = g_strdupv(spec->pictures);
-        if (spec->kind == CHECK_SPEED && !with_gpu)
+        if (spec->kind == CHECK_SPEED && !with_gpu && !is_modelled(run, spec))
             waive(check, NEEDS_GPU);
         else
             check->max_score = spec->points;
@@ -289,8 +305,9 @@ static void conclude(Run *run)
     score_report(report, run->spec->points);
     report->status = failed ? STATUS_FAILED : incomplete ? STATUS_SKIPPED : STATUS_PASSED;
     report->exit_status = failed ? ERROR_LEARNER : incomplete ? ERROR_UNAVAILABLE : 0;
-    if (report->status == STATUS_SKIPPED)
-        report->message = g_strdup("the simulator does not support something that this file uses.");
+    if (report->status == STATUS_SKIPPED && !report->provisional)
+        report->message = g_strdup(
+            run->why_untimed ?: "the simulator does not support something that this file uses.");
 }
 
 /* The case that the report's focus ran; NULL when there is none on the simulator. */
@@ -317,7 +334,7 @@ static void tell_recorded_gain(Run *run)
         return;
     g_autofree char *gain = g_key_file_get_string(gains, RECORDED_GAINS_GROUP, lab->id, NULL);
     Check *last = run->report->checks->pdata[run->report->checks->len - 1];
-    if (gain && last->kind == CHECK_SPEED)
+    if (gain && is_waived(last))
         set_message(last, NEEDS_GPU ". %s", gain);
 }
 
@@ -346,6 +363,97 @@ static void take_timeline(Run *run)
     }
 }
 
+/* The check keeps its weight, and the report is then no grade. */
+static void leave_untimed(Run *run, const char *why)
+{
+    run->why_untimed = why;
+    report_add_diagnosis(run->report, "unsupported");
+}
+
+static void give_rough_estimate(Run *run, Check *check, const GError *problem)
+{
+    leave_untimed(run, "its speed cannot be judged without NVIDIA's disassembler.");
+    report_add_note(run->report, "%s.", problem->message);
+    const Check *largest = report_largest_check(run->report);
+    if (!largest) {
+        set_message(check, "could not be graded here, without the disassembler");
+        return;
+    }
+    set_message(check,
+                "could not be graded here, without the disassembler. A rough estimate from counts, "
+                "which earns no points, is %s for \"%s\"",
+                spell_seconds(totals_of_check(run->report, largest).modelled_seconds).text,
+                largest->name);
+}
+
+static void model_speed_check(Run *run, const CheckSpec *spec, Check *check)
+{
+    ModelledOutcome modelled;
+    if (!modelled_check_run(run->session, spec, check, &modelled, &run->error)) {
+        check->status = STATUS_ERROR;
+        run->stopped = true;
+        return;
+    }
+    g_autoptr(Trial) trial = modelled.trial;
+    if (modelled.is_waived) {
+        waive(check, SOLUTION_FAILS_HERE);
+    } else if (modelled.ungraded) {
+        leave_untimed(run, "the model cannot judge its speed. A real GPU can.");
+        set_message(check, "could not be graded here. %s", modelled.ungraded);
+    } else {
+        if (accept(run, trial, check) && check->status == STATUS_FAILED)
+            note_failure(run, check, spec->id);
+        take_findings(run, trial);
+    }
+    if (check->figure != FIGURE_NONE) {
+        Outcome outcome = {.trial = trial};
+        take_details(run, &outcome);
+        check->first_launch = outcome.first_launch;
+        check->launch_count = outcome.launch_count;
+    }
+    run->session->progress.fraction += run->step;
+}
+
+/* Scoring turns weights into points, so it is done on copies of the checks. */
+static void send_provisional(Run run)
+{
+    const Onlooker *onlooker = &run.session->onlooker;
+    if (!onlooker->on_provisional)
+        return;
+    Report report = *run.report;
+    g_autoptr(GPtrArray) checks = report.checks = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < run.report->checks->len; i++) {
+        Check *check = g_memdup2(run.report->checks->pdata[i], sizeof *check);
+        if (check->status == STATUS_SKIPPED && !*check->message)
+            check->message = "being timed";
+        g_ptr_array_add(checks, check);
+    }
+    report.provisional = true;
+    run.report = &report;
+    conclude(&run);
+    onlooker->on_provisional(onlooker->context, &report);
+}
+
+static void run_on_model(Run *run)
+{
+    g_autoptr(GError) problem = NULL;
+    bool has_begun = false;
+    for (guint i = 0; i < run->spec->checks->len && !run->stopped; i++) {
+        const CheckSpec *spec = run->spec->checks->pdata[i];
+        Check *check = run->report->checks->pdata[run->spec->graded_cases + i];
+        if (!is_modelled(run, spec))
+            continue;
+        const Toolkit *toolkit = has_begun ? NULL : toolkit_find(&problem);
+        if (toolkit && toolkit_check_nvdisasm(toolkit, &problem))
+            send_provisional(*run);
+        has_begun = run->session->full_size = true;
+        if (problem)
+            give_rough_estimate(run, check, problem);
+        else
+            model_speed_check(run, spec, check);
+    }
+}
+
 bool checks_run(Session *session, bool with_gpu, GError **error)
 {
     const LabSpec *spec = session->spec;
@@ -359,12 +467,15 @@ bool checks_run(Session *session, bool with_gpu, GError **error)
         run_case(&run, spec->cases->pdata[i], run.report->checks->pdata[i]);
     run_checks_of_kind(&run, CHECK_BUDGET);
     /* A budget's own case may have shown a fault too, and some faults hang a GPU. */
-    if (with_gpu && !run.stopped && !run.wrong_answer && !findings_have_error(run.report->findings))
+    bool is_right = !run.stopped && !run.wrong_answer && !findings_have_error(run.report->findings);
+    if (with_gpu && is_right)
         run_on_gpu(&run);
+    take_timeline(&run);
+    if (!with_gpu && is_right)
+        run_on_model(&run);
     conclude(&run);
     if (!with_gpu)
         tell_recorded_gain(&run);
-    take_timeline(&run);
 
     for (guint i = 0; i < spec->cases->len; i++)
         trial_free(run.outcomes[i].trial);

@@ -12,3 +12,6 @@ typedef struct {
 
 /* For a speed check on the session's GPU, which `judge` will judge. */
 Fairness fairness_find(Session *session, const CheckSpec *check, ScriptBody *judge);
+
+/* Tells the learner that the check keeps its limits on `card`, for want of a solution. */
+void fairness_note_no_solution(Session *session, const CheckSpec *check, const GpuModel *card);

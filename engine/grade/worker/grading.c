@@ -95,16 +95,14 @@ static bool run_session(Session *session, GradeRequest *request, GError **error)
     return checks_run(session, has_gpu && can_use_gpu(session), error);
 }
 
-Report *session_grade(const GradeRequest *request, const char *scratch,
-                      ProgressHandler *on_progress, void *context)
+Report *session_grade(const GradeRequest *request, const char *scratch, Onlooker onlooker)
 {
     GradeRequest own = *request;
     Session session = {
         .request = &own,
         .report = session_new_report(request),
         .scratch = scratch,
-        .on_progress = on_progress,
-        .progress_context = context,
+        .onlooker = onlooker,
     };
     session_open_builds(&session);
     session.lua = library_open(request->lab, &session);

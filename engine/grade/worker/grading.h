@@ -4,5 +4,4 @@
 #include "engine/grade/trial/session.h"
 
 /* `scratch` is an empty folder. */
-Report *session_grade(const GradeRequest *request, const char *scratch,
-                      ProgressHandler *on_progress, void *context);
+Report *session_grade(const GradeRequest *request, const char *scratch, Onlooker onlooker);

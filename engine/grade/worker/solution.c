@@ -7,7 +7,7 @@
 static SolutionResult take_step(Session *session, const SolutionStep *step)
 {
     SolutionResult result = {0};
-    g_autoptr(Trial) trial = trial_run(session, step->subject, step->on_gpu, step->timed);
+    g_autoptr(Trial) trial = trial_run(session, step->subject, step->way);
     if (step->judge && !trial->failure && !trial->error) {
         Check *check = report_add_check(session->report, step->check->kind, step->check->name);
         trial_continue(trial, step->judge,

@@ -5,7 +5,7 @@
 
 typedef struct {
     const CaseSpec *subject;
-    bool on_gpu, timed;
+    TrialWay way;
     /* What follows the case: one of the judge_ functions and its check, or else NULL. */
     ScriptBody *judge;
     const CheckSpec *check;

@@ -21,6 +21,17 @@ static void send_progress(void *context, const GradeProgress *progress)
             progress->stage);
 }
 
+static void send_report(char letter, const Report *report)
+{
+    g_autofree char *json = report_to_json(report, JSON_COMPLETE);
+    dprintf(WORKER_PIPE, "%c %s%c", letter, json, '\0');
+}
+
+static void send_provisional(G_GNUC_UNUSED void *context, const Report *report)
+{
+    send_report('V', report);
+}
+
 /* Leaves it no terminal, no other job's pipe, and none of the parent's handlers. */
 static void cut_loose(const WorkerSetup *setup)
 {
@@ -49,8 +60,9 @@ void worker_run(WorkerSetup setup, const GradeRequest *request)
 {
     cut_loose(&setup);
     alarm(setup.time_limit);
-    Report *report = session_grade(request, setup.scratch, send_progress, &setup);
+    Report *report =
+        session_grade(request, setup.scratch, (Onlooker){send_progress, send_provisional, &setup});
     alarm(0);
-    dprintf(WORKER_PIPE, "R %s", report_to_json(report, JSON_COMPLETE));
+    send_report('R', report);
     _exit(0);
 }

@@ -1,6 +1,7 @@
-/* The worker's process. It writes lines to a pipe: "P FRACTION STAGE" as it goes, then
- * "R" and the report as JSON. Its time limit is an alarm that each line of progress winds up again,
- * so however it ends, the parent sees the pipe close. */
+/* The worker's process. It writes lines to a pipe: "P FRACTION STAGE" as it goes,
+ * perhaps "V" and a provisional report, then "R" and the report. Each report is JSON, and ends with
+ * a zero byte. Its time limit is an alarm that each line of progress winds up again, so however it
+ * ends, the parent sees the pipe close. */
 #pragma once
 
 #include "engine/grade/trial/request.h"

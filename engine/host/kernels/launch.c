@@ -12,7 +12,8 @@ typedef struct {
     LaunchRecord record;
     bool keeps_lines; /* however many are kept already */
 
-    RunningLaunch *running;
+    RunningLaunch *running; /* NULL when the request runs its launches itself */
+    DeviceStatus status;    /* of such a launch */
     Findings *findings;
     uint64_t turns;
     bool has_waited;
@@ -50,13 +51,16 @@ static void start(LaunchJob *own)
     Channel *channel = own->job.queue->memory->channel;
     announce(own->launcher, &own->launch);
     own->findings = findings_new();
-    own->running =
-        device->start(device, &own->launch,
-                      (LaunchResults){.findings = own->findings,
-                                      .profile = own->profile,
-                                      .output = channel->printed,
-                                      .assertions = channel->complaints,
-                                      .measured_seconds = &own->record.measured_seconds});
+    LaunchResults results = {.findings = own->findings,
+                             .profile = own->profile,
+                             .output = channel->printed,
+                             .assertions = channel->complaints,
+                             .measured_seconds = &own->record.measured_seconds};
+    const HostRequest *request = request_of(own->launcher);
+    if (request->run_launch)
+        own->status = request->run_launch(request->context, &own->launch, results);
+    else
+        own->running = device->start(device, &own->launch, results);
 }
 
 static LaunchState take_turn(LaunchJob *own, bool alone, Footprint *footprint)
@@ -68,7 +72,8 @@ static LaunchState take_turn(LaunchJob *own, bool alone, Footprint *footprint)
     GByteArray *managed = registry_lend_managed(registry, own->job.gpu);
     if (!own->running)
         start(own);
-    LaunchState state = device->advance(own->running, alone, footprint);
+    LaunchState state =
+        own->running ? device->advance(own->running, alone, footprint) : LAUNCH_ENDED;
     registry_collect_managed(registry, own->job.gpu, managed);
     announce(own->launcher, NULL);
     own->turns++;
@@ -157,7 +162,9 @@ static void trim_profile(LaunchJob *own)
 
 static DeviceStatus finish(LaunchJob *own)
 {
-    DeviceStatus status = device_of(own->launcher)->finish(g_steal_pointer(&own->running));
+    DeviceStatus status = own->running
+                              ? device_of(own->launcher)->finish(g_steal_pointer(&own->running))
+                              : own->status;
     reporter_adopt(own->job.queue->memory->reporter, own->findings,
                    device_status_is_refusal(status));
     own->launcher->instructions += own->profile->counters.warp_instructions;

@@ -73,6 +73,9 @@ typedef struct {
     /* Called as each launch starts, and with NULL whenever one ends or stands aside. Like
      * `proceed`, it may be NULL. */
     void (*on_launch)(void *context, const Launch *launch);
+    /* Runs each launch to its end, in place of the device; may be NULL. Nothing is then known of
+     * the memory that a launch touches. */
+    DeviceStatus (*run_launch)(void *context, const Launch *launch, LaunchResults results);
     void *context;
 } HostRequest;
 

@@ -11,9 +11,10 @@ typedef struct {
     uint64_t instruction_limit;       /* warp instructions in one launch */
     uint64_t block_instruction_limit; /* those of one block; default: no limit */
     uint64_t idle_instruction_limit;  /* those of a block that makes no progress: an endless loop */
-    uint64_t idle_work_limit; /* the same, weighted by cost to simulate; default: no limit */
-    uint64_t memory_limit;    /* bytes allocated, over all GPUs */
-    size_t output_limit;      /* bytes that one launch may print */
+    uint64_t idle_work_limit;  /* the same, weighted by cost to simulate; default: no limit */
+    uint64_t block_work_limit; /* all of a block's work, weighted so; default: no limit */
+    uint64_t memory_limit;     /* bytes allocated, over all GPUs */
+    size_t output_limit;       /* bytes that one launch may print */
 
     /* Called a few times a second during a long launch, on the launching thread. Returning false
      * stops the launch, which then gives DEVICE_TIMEOUT. */

@@ -65,7 +65,7 @@ void watchdog_review(Warp *warp, const Instruction *in)
     uint64_t idle_work = watchdog->work - watchdog->work_at_progress;
     uint64_t idle_instructions = block->instructions - watchdog->instructions_at_progress;
     if (block->instructions > options->block_instruction_limit ||
-        idle_work > options->idle_work_limit ||
+        watchdog->work > options->block_work_limit || idle_work > options->idle_work_limit ||
         idle_instructions > options->idle_instruction_limit) {
         mistake_halt(warp, DEVICE_TIMEOUT,
                      (Mistake){.kind = MISTAKE_ENDLESS_LOOP, .in = in, .lanes = warp->active});

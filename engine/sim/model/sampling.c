@@ -1,16 +1,20 @@
 #include "engine/sim/model/sampling.h"
 
 #include "engine/base/numbers.h"
+#include "engine/base/random.h"
 #include "engine/device/launch.h"
 #include "engine/sim/machine/cluster.h"
 #include "engine/sim/model/follower.h"
 #include "engine/sim/model/timing.h"
+#include "engine/sim/run/deeds.h"
 #include "engine/sim/run/sample.h"
 
 /* In the watchdog's units of work, of which a core does about a hundred million in a second. */
 enum { SAMPLE_WORK = 25000000, WHOLE_WORK = 50000000 };
 /* So many clusters are tried even if one SM gets fewer, to see whether they are uneven. */
 enum { FEWEST_PROBES = 32 };
+/* With a seed, a sample goes beyond the two ends, which anyone could foresee. */
+enum { FEWEST_SEEDED = 3 };
 
 typedef struct {
     GridPlan *plan;
@@ -26,11 +30,26 @@ static void hear_block_end(void *context, const BlockEvent *event)
         sample_end_early(spending->plan);
 }
 
+/* Moves each cluster but the two ends towards the next, and then turns them round as a ring. */
+static void vary(GArray *ascending, uint64_t seed)
+{
+    guint inner = ascending->len > 2 ? ascending->len - 2 : 0;
+    g_autoptr(GArray) old = g_array_copy(ascending);
+    uint64_t turn = random_next(&seed);
+    for (guint i = 0; i < inner; i++) {
+        const uint32_t *cluster = &g_array_index(old, uint32_t, 1 + (turn % inner + i) % inner);
+        g_array_index(ascending, uint32_t, 1 + i) =
+            cluster[0] + (uint32_t)random_up_to(random_next(&seed), cluster[1] - cluster[0] - 1);
+    }
+}
+
 /* Both ends of the grid come first, then the rest in an order that is even wherever it is cut. */
-static GArray *clusters_to_try(uint64_t clusters, uint64_t wanted)
+static GArray *clusters_to_try(uint64_t clusters, uint64_t wanted, uint64_t seed)
 {
     g_autoptr(GArray) ascending = follower_spread(clusters, MIN(wanted, clusters));
     g_array_index(ascending, uint32_t, ascending->len - 1) = (uint32_t)clusters - 1;
+    if (seed)
+        vary(ascending, seed);
     GArray *order = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     g_array_append_val(order, g_array_index(ascending, uint32_t, 0));
     if (ascending->len > 1)
@@ -86,6 +105,8 @@ static DeviceStatus run_whole(GridPlan *plan, ModelledLaunch *modelled)
 {
     timing_attach(plan, modelled->profile, false);
     plan_listen(plan, &(Listener){.finish = mark_stored_allocations});
+    if (modelled->deeds)
+        deeds_attach(plan, modelled->deeds);
     modelled->share_run = 1;
     return plan_run(plan, STORES_KEPT, NULL, NULL);
 }
@@ -96,20 +117,25 @@ static DeviceStatus run_sample(GridPlan *plan, ModelledLaunch *modelled)
     uint32_t blocks = plan->block_count, sms = (uint32_t)plan->simulator->device.model.sms;
     uint32_t resident = plan->wave_blocks / sms;
     uint64_t followed = follower_count(blocks, sms, resident);
-    g_autoptr(GArray) order =
-        clusters_to_try(blocks / plan->cluster_blocks, MAX(followed, FEWEST_PROBES));
+    g_autoptr(GArray) order = clusters_to_try(blocks / plan->cluster_blocks,
+                                              MAX(followed, FEWEST_PROBES), modelled->seed);
     sample_choose(plan, (const uint32_t *)(void *)order->data, order->len);
-    Spending spending = {plan,
-                         .fewest_blocks = (uint32_t)MIN(followed, resident) * plan->cluster_blocks};
+    uint32_t fewest = (uint32_t)MAX(MIN(followed, resident), modelled->seed ? FEWEST_SEEDED : 0);
+    Spending spending = {plan, .fewest_blocks = fewest * plan->cluster_blocks};
+    if (modelled->deeds)
+        deeds_attach(plan, modelled->deeds);
     GPtrArray *records = follower_attach(plan, timing_machine_kernel(plan), NULL);
     plan_listen(plan, &(Listener){.context = &spending, .block_end = hear_block_end});
     while (plan_advance(plan))
         continue;
 
     bool is_complete = spending.blocks == blocks;
-    bool is_cheap = (double)spending.work * blocks <= (double)WHOLE_WORK * (double)spending.blocks;
+    modelled->whole_work = (double)spending.work * blocks / (double)MAX(spending.blocks, 1);
+    bool is_cheap = plan->attempt->status == DEVICE_OK &&
+                    modelled->whole_work <= (modelled->allowance ?: WHOLE_WORK);
     /* Its blocks may have waited for ones that were not chosen. */
-    bool is_stuck = plan->attempt->status == DEVICE_TIMEOUT && plan->attempt->next_block > 1;
+    bool is_stuck = plan->attempt->status == DEVICE_TIMEOUT && plan->attempt->next_block > 1 &&
+                    (!modelled->deeds || modelled->deeds->communicates);
     if (!is_complete && (is_cheap || is_stuck)) {
         plan_run(plan, STORES_UNDONE, NULL, NULL);
         return DEVICE_OK;
