@@ -1,3 +1,4 @@
+local modelled = require("modelled")
 local products = require("products")
 
 return lab {
@@ -19,7 +20,7 @@ return lab {
               return 100 * run.tensor_overlapped_flops / products.flops(case)
           end },
     },
-    speed = { products.beats_starter(1.05) },
+    speed = { modelled(products.beats_starter(1.05), 4) },
 
     pictures = { "source" },
     hints = {

@@ -46,6 +46,7 @@ return lab {
             case = { rows = 4096, cols = 8192 },
             baseline = "copy",
             at_least = 0.5,
+            modelled = true,
         },
     },
 

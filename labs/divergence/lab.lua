@@ -53,6 +53,7 @@ return lab {
             baseline = "starter.cu",
             baseline_name = "the starter",
             at_least = 1.4,
+            modelled = true,
         },
     },
 

@@ -1,3 +1,4 @@
+local modelled = require("modelled")
 local products = require("products")
 
 local OUTLIER = 2000
@@ -57,7 +58,7 @@ return lab {
     end,
 
     budgets = { products.computed_by("Multiplies in FP8", "tensor_fp8_flops") },
-    speed = { products.beats_cuda_cores("baseline.cu", { spread = 20 }) },
+    speed = { modelled(products.beats_cuda_cores("baseline.cu", { spread = 20 }), 4) },
 
     pictures = { "fragment" },
     hints = {

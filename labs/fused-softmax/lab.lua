@@ -41,6 +41,7 @@ return lab {
             case = { rows = 16384, cols = 1024, around = 0 },
             baseline = "copy",
             at_least = 0.65,
+            modelled = true,
         },
     },
 

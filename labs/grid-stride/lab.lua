@@ -45,6 +45,7 @@ return lab {
             baseline = "copy",
             bytes = function(case) return 12 * case.n end,
             at_least = 0.6,
+            modelled = true,
         },
     },
 

@@ -42,6 +42,7 @@ return lab {
             baseline = "starter.cu",
             baseline_name = "the starter",
             at_least = 10,
+            modelled = true,
         },
     },
 

@@ -42,6 +42,7 @@ return lab {
             baseline = "copy",
             bytes = function(case) return 8 * case.width * case.height end,
             at_least = 0.5,
+            modelled = true,
         },
     },
 

@@ -1,3 +1,4 @@
+local modelled = require("modelled")
 local products = require("products")
 
 -- Rows of differing sizes, each stored as integers and the worth of one step.
@@ -24,7 +25,7 @@ return lab {
     end,
 
     budgets = { products.computed_by("Runs on the Tensor Cores, in INT8", "tensor_int8_flops") },
-    speed = { products.beats_cuda_cores("starter.cu") },
+    speed = { modelled(products.beats_cuda_cores("starter.cu"), 4) },
 
     pictures = { "fragment" },
     hints = {

@@ -30,11 +30,11 @@ return lab {
 
     speed = {
         {
-            name = "Spends the bandwidth on x, gain and y", case = { n = 1 << 25 },
+            name = "Spends the bandwidth on x, gain and y", case = { n = 1 << 23 }, points = 2,
             measure = function(run, case)
                 return 100 * 12 * case.n / run.kernel_seconds / (gpu().memory_gbps * 1e9)
             end,
-            unit = "percent of the memory's peak", at_least = 40,
+            unit = "percent of the memory's peak", at_least = 40, modelled = true,
         },
     },
 

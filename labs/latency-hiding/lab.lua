@@ -35,6 +35,7 @@ return lab {
             baseline = "starter.cu",
             baseline_name = "the starter",
             at_least = 2,
+            modelled = true,
         },
     },
 

@@ -1,3 +1,4 @@
+local modelled = require("modelled")
 local products = require("products")
 
 return lab {
@@ -8,7 +9,7 @@ return lab {
     run = products.run_fp16(16, 32),
 
     budgets = { products.computed_by("Runs on the Tensor Cores", "tensor_flops") },
-    speed = { products.beats_cuda_cores("baseline.cu") },
+    speed = { modelled(products.beats_cuda_cores("baseline.cu"), 4) },
 
     pictures = { "fragment" },
     hints = {

@@ -1,3 +1,4 @@
+local modelled = require("modelled")
 local products = require("products")
 
 return lab {
@@ -18,7 +19,7 @@ return lab {
           end },
         { name = "No bank conflicts", measure = "bank_conflict_ratio", at_most = 1.1, points = 3 },
     },
-    speed = { products.beats_starter(1.05) },
+    speed = { modelled(products.beats_starter(1.05), 4) },
 
     pictures = { "banks", "source", "fragment" },
     hints = {

@@ -62,7 +62,7 @@ return lab {
                 -- A job that stays on the CPU takes none of the GPU's time, and gains nothing.
                 return run.seconds > 0 and cpu_time(case) * 1e-6 / run.seconds or 1
             end,
-            unit = "times as fast as the given CPU", at_least = 3,
+            unit = "times as fast as the given CPU", at_least = 3, modelled = true,
         },
     },
 

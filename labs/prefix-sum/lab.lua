@@ -22,8 +22,8 @@ return lab {
         per_block("Doubles the distance", "shuffles", "shuffles", 400),
     },
     speed = {
-        { name = "Outruns the starter", case = { n = 1 << 23 },
-          baseline = "starter.cu", baseline_name = "the starter", at_least = 4 },
+        { name = "Outruns the starter", case = { n = 1 << 23 }, points = 4,
+          baseline = "starter.cu", baseline_name = "the starter", at_least = 4, modelled = true },
     },
 
     pictures = { "source", "lanes" },

@@ -49,6 +49,7 @@ return lab {
             baseline = "starter.cu",
             baseline_name = "the starter",
             at_least = 1.3,
+            modelled = true,
         },
     },
 

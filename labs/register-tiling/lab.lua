@@ -1,3 +1,4 @@
+local modelled = require("modelled")
 local products = require("products")
 
 return lab {
@@ -17,7 +18,7 @@ return lab {
           end },
         { name = "The sums stay in registers", measure = "local_bytes", at_most = 0 },
     },
-    speed = { products.beats_starter(2.5) },
+    speed = { modelled(products.beats_starter(2.5), 4) },
 
     pictures = { "source", "roofline" },
     hints = {

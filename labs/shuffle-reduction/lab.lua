@@ -1,3 +1,4 @@
+local modelled = require("modelled")
 local sums = require("sums")
 
 return lab {
@@ -12,7 +13,7 @@ return lab {
         sums.per_block("Two barriers at most", "barriers", "warp arrivals", 64, 8),
         sums.per_block("Little use of shared memory", "shared_wavefronts", "wavefronts", 70, 8),
     },
-    speed = { sums.faster_than_starter(1.1) },
+    speed = { modelled(sums.faster_than_starter(1.1), 4) },
 
     pictures = { "source", "lanes" },
     hints = {

@@ -1,3 +1,4 @@
+local modelled = require("modelled")
 local products = require("products")
 
 return lab {
@@ -18,7 +19,7 @@ return lab {
     end,
 
     budgets = { products.computed_by("Skips the zeros", "tensor_sparse_flops") },
-    speed = { products.beats_starter(1.1) },
+    speed = { modelled(products.beats_starter(1.1), 4) },
 
     pictures = { "fragment" },
     hints = {

@@ -43,6 +43,7 @@ return lab {
             baseline = "starter.cu",
             baseline_name = "the starter",
             at_least = 0.95,
+            modelled = true,
         },
     },
 

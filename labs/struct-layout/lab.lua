@@ -50,6 +50,7 @@ return lab {
             baseline = "starter.cu",
             baseline_name = "the starter",
             at_least = 2,
+            modelled = true,
         },
     },
 

@@ -1,10 +1,12 @@
+local modelled = require("modelled")
 local products = require("products")
 
 local LOOSE, TIGHT = 1e-2, 4e-4
+local ROWS, COLS = 48, 80
 
 local function case_of(name, magnitude, allowed_error)
     return {
-        name = name, m = 48, n = 80, k = 64, magnitude = magnitude, allowed_error = allowed_error,
+        name = name, m = ROWS, n = COLS, k = 64, magnitude = magnitude, allowed_error = allowed_error,
     }
 end
 local large_loose = case_of("values up to a million, 1% allowed", 1e6, LOOSE)
@@ -35,7 +37,8 @@ return lab {
             grid = products.grid(case, 32, 32), block = 128,
             args = { a, bt, c, case.m, case.n, case.k, case.allowed_error },
         }
-        local size = root_mean_square(want)
+        -- A corner shows the size of a large product, without working all of it out.
+        local size = root_mean_square(want:slice(0, 0, ROWS, COLS))
         local off = root_mean_square(c - want) / size
         ensure(off < 0.5 or case.magnitude == 1,
             "Nothing of the product is left. Are the inputs within the format's range?", "range")
@@ -50,7 +53,9 @@ return lab {
           measure = "tensor_bf16_flops", at_least = products.flops },
         products.computed_by("Uses TF32 when it is not", "tensor_tf32_flops", large_tight),
     },
-    speed = { products.beats_cuda_cores("baseline.cu", { magnitude = 1, allowed_error = TIGHT }) },
+    speed = {
+        modelled(products.beats_cuda_cores("baseline.cu", { magnitude = 1, allowed_error = TIGHT }), 4),
+    },
 
     pictures = { "fragment" },
     hints = {

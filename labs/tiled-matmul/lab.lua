@@ -1,3 +1,4 @@
+local modelled = require("modelled")
 local products = require("products")
 
 return lab {
@@ -13,7 +14,7 @@ return lab {
         products.intensity(6),
         { name = "No bank conflicts", measure = "bank_conflict_ratio", at_most = 1.1 },
     },
-    speed = { products.beats_starter(1.1) },
+    speed = { modelled(products.beats_starter(1.1), 4) },
 
     pictures = { "roofline", "banks" },
     hints = {

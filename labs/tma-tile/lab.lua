@@ -32,7 +32,8 @@ return lab {
     },
     speed = {
         { name = "Keeps up with a copy", case = { height = 4096, width = 4096 }, baseline = "copy",
-          at_least = 0.7, bytes = function(case) return 5 * case.height * case.width end },
+          at_least = 0.7, modelled = true,
+          bytes = function(case) return 5 * case.height * case.width end },
     },
 
     pictures = { "source" },

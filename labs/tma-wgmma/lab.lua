@@ -21,8 +21,8 @@ return lab {
 
     budgets = { products.computed_by("Runs on the Tensor Cores", "tensor_flops") },
     speed = {
-        { name = "Comes within reach of cuBLAS", case = { m = 2048, n = 2048, k = 2048 },
-          at_least = 0.4, baseline_name = "cuBLAS", flops = products.flops,
+        { name = "Comes within reach of cuBLAS", case = { m = 2048, n = 2048, k = 2048 }, points = 3,
+          at_least = 0.4, modelled = true, baseline_name = "cuBLAS", flops = products.flops,
           baseline = function(_, run)
               gemm { a = run.a, b = run.bt, c = run.args.c, transpose_b = true }
           end },

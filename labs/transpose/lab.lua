@@ -25,7 +25,7 @@ return lab {
     },
     speed = {
         { name = "Keeps up with a copy", case = { rows = 8192, cols = 4096 }, baseline = "copy",
-          at_least = 0.7, points = 2 },
+          at_least = 0.7, modelled = true, points = 2 },
     },
 
     pictures = { "sectors", "banks", "lanes" },

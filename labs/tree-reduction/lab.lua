@@ -1,3 +1,4 @@
+local modelled = require("modelled")
 local sums = require("sums")
 
 return lab {
@@ -13,7 +14,7 @@ return lab {
         sums.per_block("Whole warps drop out", "shared_wavefronts", "wavefronts", 200),
         { name = "No bank conflicts", measure = "bank_conflict_ratio", at_most = 1.1 },
     },
-    speed = { sums.faster_than_starter(20) },
+    speed = { modelled(sums.faster_than_starter(20), 4) },
 
     pictures = { "lanes", "banks", "source" },
     hints = {

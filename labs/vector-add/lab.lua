@@ -11,12 +11,13 @@ return lab {
     end,
 
     budgets = {
-        { name = "The threads share the work", id = "loop", points = 5, at_most = 2,
+        { name = "The threads share the work", id = "loop", points = 4, at_most = 2,
           measure = function(run, case) return run.global_store_requests / ceil_div(case.n, 32) end,
           unit = "times the fewest store instructions", blame = "global_store_requests" },
     },
     speed = {
-        { name = "Keeps up with a copy", case = { n = 1 << 24 }, baseline = "copy", at_least = 0.6 },
+        { name = "Keeps up with a copy", case = { n = 1 << 24 }, baseline = "copy",
+          at_least = 0.6, modelled = true },
     },
 
     pictures = { "source" },

@@ -47,7 +47,8 @@ TEST(a_learner_goes_from_the_starter_to_a_pass)
     says("warpbook hint vector-add", 0, "Hint 2 There is no loop");
     says("warpbook solution vector-add --diff", 0, "if (i < n)");
     says(CHECK LAB "solution.cu && warpbook list", 0, "0 of ");
-    says(CHECK LAB "solution.cu | tr -d ' \n'", 0, "H10080GBHBM3thesolutiontakes");
+    says(CHECK LAB "solution.cu | head -1", 0, "The results are right. The time follows.");
+    says(CHECK LAB "wrong/one-block.cu", 1, "of the speed of a device copy (modelled: ");
     says("warpbook solution vector-add > work/vector-add.cu && " CHECK, 0,
          "Passed: 10 of 10 points.\nNext: ");
     says("warpbook reset vector-add && cmp work/backups/* " LAB "solution.cu", 0, "is kept in");
