@@ -9,8 +9,7 @@
 static void variant_free(void *pointer)
 {
     Variant *variant = pointer;
-    for (Stage stage = 0; stage < STAGE_COUNT; stage++)
-        g_clear_pointer(&variant->reports[stage], report_free);
+    g_free(variant->id);
     g_free(variant->name);
     g_free(variant->path);
     g_free(variant);
@@ -27,11 +26,14 @@ static void add_answers_in(GPtrArray *files, const Lab *lab, const char *folder)
 static void add_variants(GPtrArray *variants, const Lab *lab, const LabSpec *spec)
 {
     Variant common = {.lab = lab};
+    bool has_speed_check = false;
     for (guint i = 0; i < spec->checks->len; i++) {
         const CheckSpec *check = spec->checks->pdata[i];
-        common.speed_checks += check->kind == CHECK_SPEED;
+        has_speed_check |= check->kind == CHECK_SPEED;
         common.has_baseline |= check->has_baseline;
     }
+    if (!has_speed_check)
+        return;
     g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_add(files, g_strdup("starter.cu"));
     g_ptr_array_add(files, g_strdup("solution.cu"));
@@ -40,6 +42,7 @@ static void add_variants(GPtrArray *variants, const Lab *lab, const LabSpec *spe
     for (guint i = 0; i < files->len; i++) {
         const char *file = files->pdata[i];
         common.name = g_strndup(file, (gsize)(strrchr(file, '.') - file));
+        common.id = g_strconcat(lab->id, "/", common.name, NULL);
         common.path = lab_file(lab, file);
         g_ptr_array_add(variants, g_memdup2(&common, sizeof common));
     }
@@ -63,35 +66,7 @@ GPtrArray *variants_list(const Course *course)
     return variants;
 }
 
-const Check *speed_check_of(const Report *report)
+bool variant_is_right(const Variant *variant)
 {
-    for (guint i = 0; report && i < report->checks->len; i++) {
-        const Check *check = report->checks->pdata[i];
-        if (check->kind == CHECK_SPEED && check->figure != FIGURE_NONE)
-            return check;
-    }
-    return NULL;
-}
-
-double variant_cost(const Variant *variant, Stage stage)
-{
-    const Check *check = speed_check_of(variant->reports[stage]);
-    if (!check || variant->speed_checks != 1)
-        return 0;
-    if (!variant->has_baseline)
-        return 1 / check->value;
-    return check->timing ? check->timing->seconds : check->value;
-}
-
-bool variant_is_as_expected(const Variant *variant)
-{
-    bool is_right =
-        g_str_equal(variant->name, "solution") || g_str_has_prefix(variant->name, "right/");
-    Status expected = is_right ? STATUS_PASSED : STATUS_FAILED;
-    const Report *simulated = variant->reports[STAGE_SIMULATOR];
-    const Report *real = variant->reports[STAGE_GPU];
-    if (!real)
-        return simulated && simulated->status == expected && !is_right;
-    return simulated && simulated->status == expected && real->status == expected &&
-           g_str_has_prefix(real->device, "gpu:");
+    return g_str_equal(variant->name, "solution") || g_str_has_prefix(variant->name, "right/");
 }
