@@ -6,6 +6,8 @@
 enum { INDENT = 2, STEP_INDENT = 5, STALLS_INDENT = 7, OWNER_WIDTH = 14, SECONDS_WIDTH = 9 };
 enum { MOST_LINES = 3, MOST_CALLERS = 2, MOST_STALLS = 2, MOST_GAINS = 3 };
 static const double LEAST_LINE_SHARE = 0.05;
+/* Of the time. When no gain is as large, it is the design that must change. */
+static const double DECISIVE_GAIN = 0.25;
 
 static int own_line(const TimeLayout *layout, const char *file, int line)
 {
@@ -75,7 +77,7 @@ void time_text_add_caveats(const TimeLayout *layout, Profile *const *launches, g
 {
     const char *usual_reason =
         layout->report->graded
-            ? "Only speed checks are modelled cycle by cycle."
+            ? "Only a speed check is modelled cycle by cycle, and that needs nvdisasm."
             : "Modelling cycle by cycle needs the machine code, which nvdisasm could not list.";
     const char *why_rough = NULL;
     bool is_uncompared = false;
@@ -187,8 +189,8 @@ static void add_lines(const TimeLayout *layout, Profile *const *launches, guint 
 
 /* What would help. */
 
-bool time_text_add_gains(const TimeLayout *layout, Profile *const *launches, guint count,
-                         double seconds)
+double time_text_add_gains(const TimeLayout *layout, Profile *const *launches, guint count,
+                           double seconds)
 {
     g_autoptr(GArray) savings = savings_of(launches, count, seconds);
     bool is_explained[GAIN_KIND_COUNT] = {0};
@@ -204,7 +206,7 @@ bool time_text_add_gains(const TimeLayout *layout, Profile *const *launches, gui
             say(layout, STYLE_MUTED, STEP_INDENT, "%s", saving_next_step(saving));
         is_explained[saving->kind] = true;
     }
-    return savings->len > 0;
+    return savings->len > 0 ? g_array_index(savings, Saving, 0).saved_seconds / seconds : 0;
 }
 
 static void add_advice(const TimeLayout *layout, Profile *const *launches, guint count)
@@ -215,10 +217,12 @@ static void add_advice(const TimeLayout *layout, Profile *const *launches, guint
             longest = launches[i];
     styled_add_line(layout->rows);
     say(layout, STYLE_BOLD, 0, "What would make it faster");
-    if (time_text_add_gains(layout, launches, count, totals_of(launches, count).modelled_seconds))
-        return;
-    say(layout, STYLE_PLAIN, INDENT, "It is bound by %s. %s", longest->bottleneck,
-        bottleneck_next_step(longest));
+    double seconds = totals_of(launches, count).modelled_seconds;
+    double best_gain = time_text_add_gains(layout, launches, count, seconds);
+    if (best_gain < DECISIVE_GAIN)
+        say(layout, STYLE_PLAIN, INDENT,
+            best_gain > 0 ? "Beyond that, it is bound by %s. %s" : "It is bound by %s. %s",
+            longest->bottleneck, bottleneck_next_step(longest));
 }
 
 void time_text_add_all(const TimeLayout *layout, const GArray *others)

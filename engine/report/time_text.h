@@ -19,8 +19,9 @@ void time_text_add_all(const TimeLayout *layout, const GArray *others);
 /* LineProfile: the few that take most time, the largest first. They borrow their strings. */
 GArray *time_text_choose_lines(Profile *const *launches, guint count);
 void time_text_add_stalls(const TimeLayout *layout, const LineProfile *line, int indent);
-/* The largest gains for launches that take `seconds`. False if there is none. */
-bool time_text_add_gains(const TimeLayout *layout, Profile *const *launches, guint count,
-                         double seconds);
+/* The largest gains for launches that take `seconds`. Gives the share of them that the first saves,
+ * or 0 if there is none. */
+double time_text_add_gains(const TimeLayout *layout, Profile *const *launches, guint count,
+                           double seconds);
 /* Says so if some of the launches' times are rough, or come from a model that was not compared. */
 void time_text_add_caveats(const TimeLayout *layout, Profile *const *launches, guint count);

@@ -179,7 +179,7 @@ GArray *times_of_report(const Report *report)
         if (check->timing && check->timing->seconds > 0)
             add_time(times, time_of_speed_check(report, check));
     }
-    if (times->len == 0)
+    if (times->len == 0 && !report->provisional)
         add_time(times, time_without_speed_check(report));
     return times;
 }

@@ -44,6 +44,7 @@ TEST(a_check_says_how_long_where_and_what_would_help)
                            "74.\n Have the lanes");
     assert_contains(words, " 2. If the data loaded on line 6 were there when needed");
     assert_lacks(words, "twice as many blocks");
+    assert_lacks(words, "bound by");
     assert_lacks(words, "rough");
     assert_lacks(words, "never compared");
 }
@@ -82,6 +83,9 @@ TEST(every_gain_stall_and_bottleneck_has_a_next_step)
         assert_true(g_str_has_suffix(resource_next_step(resource), "."));
 
     Profile *launch = timed_launch(report);
+    g_array_set_size(launch->cycles->gains, 1);
+    g_autofree char *slight = words_of(report, NULL);
+    assert_contains(slight, "Beyond that, it is bound by shared memory. Make fewer passes");
     g_array_set_size(launch->cycles->gains, 0);
     g_autofree char *bound = words_of(report, NULL);
     assert_contains(bound, "It is bound by shared memory. Make fewer passes");
@@ -116,6 +120,10 @@ TEST(doubtful_times_say_so)
     assert_contains(rough, "Time of \"n = 64\" (roughly estimated)\n yours 2 µs 1% of the limit");
     assert_contains(rough, "can be several times off. There is no nvdisasm.");
 
+    report->provisional = true;
+    g_autofree char *early = words_of(report, NULL);
+    assert_lacks(early, "Time of");
+    report->provisional = false;
     ((Check *)report->checks->pdata[0])->status = STATUS_FAILED;
     g_autofree char *wrong = words_of(report, NULL);
     assert_lacks(wrong, "Time of");

@@ -287,11 +287,44 @@ TEST(pictures_follow_the_check)
     terminal_quit();
 }
 
+/* In the real course, since this is about a speed check at its real size. */
+TEST(time_is_shown_in_the_gutter_the_results_and_the_pictures)
+{
+    terminal_run("mkdir work; cp '" SOURCE_DIR "/labs/transpose/wrong/no-padding.cu' "
+                 "work/transpose.cu; wb --course '" SOURCE_DIR "'");
+    await_text("CPU versus GPU");
+    terminal_press("o");
+    terminal_type("Transpose through");
+    terminal_press("Enter i C-r");
+    await_text("s modelled");
+    terminal_press("C-g");
+    await_text("% of time: ");
+    await_text("% shared B32×");
+
+    terminal_press("C-p");
+    await_text("Banks: warp");
+    terminal_click("Scheduler");
+    await_text("32 cycles a column");
+    terminal_press("+ + w");
+    await_text("8 cycles a column");
+    await_text("scheduler 1");
+    terminal_press("- ] Tab");
+    await_text("The nearest limit is that of shared memory");
+    terminal_press("Tab Tab");
+    await_text("SASS");
+    terminal_press("q C-Home");
+    terminal_type("// again\n");
+    terminal_press("C-r");
+    await_text("· was ");
+    terminal_quit();
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         TERMINAL_TEST(from_the_first_start_to_a_passed_lab),
         TERMINAL_TEST(pictures_follow_the_check),
+        TERMINAL_TEST(time_is_shown_in_the_gutter_the_results_and_the_pictures),
         TERMINAL_TEST(arranges_three_panes),
         TERMINAL_TEST(edits_without_modes),
         TERMINAL_TEST(a_check_never_blocks_keys),
