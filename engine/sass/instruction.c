@@ -98,20 +98,27 @@ static bool is_predicate(const char *operand)
 static void count_bank_reads(SassInstruction *in, const char *operands, OperandCache *cache)
 {
     g_auto(GStrv) list = g_strsplit(operands, ",", -1);
-    int place = 0, previous = -1;
-    for (char **source = *list ? list + 1 : list; *source && place < CACHED_OPERANDS; source++) {
+    int count = 0, numbers[CACHED_OPERANDS];
+    for (char **source = *list ? list + 1 : list; *source && count < CACHED_OPERANDS; source++) {
         if (is_predicate(*source))
             continue;
-        int number = register_number(*source), *cached = &cache->registers[place++];
+        int place = count++, number = numbers[place] = register_number(*source);
         if (number < 0)
             continue;
-        if (number != previous) {
-            in->bank_reads[number % REGISTER_BANKS]++;
-            in->fresh_bank_reads[number % REGISTER_BANKS] += *cached != number + 1;
-        }
+        int bank = number % REGISTER_BANKS, *cached = &cache->registers[place][bank];
+        bool is_repeated =
+            (place > 0 && numbers[0] == number) || (place > 1 && numbers[1] == number);
+        in->bank_reads[bank] += !is_repeated;
+        in->fresh_bank_reads[bank] += !is_repeated && *cached != number + 1;
         *cached = strstr(*source, ".reuse") ? number + 1 : 0;
-        previous = number;
     }
+}
+
+/* An address of 64 bits is a pair of registers. */
+static void read_both_banks(SassInstruction *in)
+{
+    for (int bank = 0; bank < REGISTER_BANKS; bank++)
+        in->bank_reads[bank] = in->fresh_bank_reads[bank] = 1;
 }
 
 SassInstruction sass_instruction_read(const char *text, uint32_t control, OperandCache *cache)
@@ -128,6 +135,7 @@ SassInstruction sass_instruction_read(const char *text, uint32_t control, Operan
     in.unit = in.never_runs ? UNIT_NONE : kind->unit;
     in.role = in.never_runs ? ROLE_PLAIN : kind->role;
     in.passes = (uint8_t)MAX(kind->passes, 1);
+    in.is_wide = in.unit == UNIT_MULTIPLIER && in.passes > 1;
     in.is_sparse = has_modifier(&in, "SP");
     read_control(&in, control);
 
@@ -148,5 +156,7 @@ SassInstruction sass_instruction_read(const char *text, uint32_t control, Operan
         in.immediate = product_size(&in);
     if (in.unit >= UNIT_FLOAT && in.unit <= UNIT_HALF)
         count_bank_reads(&in, operands, cache);
+    else if (in.unit == UNIT_GLOBAL && strstr(operands, ".64"))
+        read_both_banks(&in);
     return in;
 }

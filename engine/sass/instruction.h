@@ -6,9 +6,9 @@
 enum { CACHED_OPERANDS = 3 };
 
 /* The registers that earlier instructions marked ".reuse", plus one, by their place among the
- * sources. */
+ * sources and their bank. */
 typedef struct {
-    int registers[CACHED_OPERANDS];
+    int registers[CACHED_OPERANDS][REGISTER_BANKS];
 } OperandCache;
 
 /* `text` must outlive the result. Targets and the line of PTX are left for the caller. */

@@ -48,7 +48,7 @@ static const SassKind kinds[] = {
     {"RED*",          .unit = UNIT_GLOBAL,  .role = ROLE_ATOMIC},
     {"SHFL*",         .unit = UNIT_SHARED,  .role = ROLE_SHUFFLE},
     {"MOVM*",         .unit = UNIT_SHARED,  .role = ROLE_SHUFFLE},
-    {"MATCH*",        .unit = UNIT_INDEXED, .passes = 16},
+    {"MATCH*",        .unit = UNIT_INDEXED, .passes = 32},
     {"S2R*",          .unit = UNIT_INDEXED},
     {"S2UR*",         .unit = UNIT_INDEXED},
     {"B2R*",          .unit = UNIT_INDEXED},

@@ -22,9 +22,10 @@ typedef struct {
     uint8_t waits_for;     /* a mask of scoreboards */
     uint8_t result_board;  /* held until its result is there */
     uint8_t operand_board; /* held until it has read its operands */
-    /* Registers read from each bank: all of them, and those that the instruction before did not
-     * leave in the reuse cache. */
+    /* Registers read from each bank: all of them, and those that earlier instructions did not leave
+     * in the reuse cache. */
     uint8_t bank_reads[REGISTER_BANKS], fresh_bank_reads[REGISTER_BANKS];
+    bool is_wide; /* a multiplication with 64 bits of result */
 
     bool predicated, never_runs;
     uint8_t width;       /* bytes per lane of an access */

@@ -66,13 +66,45 @@ static uint64_t blocks_on_busiest_sm(const Study *study)
     return divide_up(study->grid_blocks, (uint64_t)study->costs.sms);
 }
 
+static guint heaviest_record(const GPtrArray *records)
+{
+    guint heaviest = 0;
+    float most = 0;
+    for (guint i = 0; i < records->len; i++) {
+        float total = block_record_load(records->pdata[i]).total;
+        heaviest = total > most * (1 + EVEN_ENOUGH) ? i : heaviest;
+        most = heaviest == i ? total : most;
+    }
+    return heaviest;
+}
+
+/* One from each stretch of the records. The heaviest is among them, since it is likely to end last.
+ */
+static void give_sm_its_blocks(Study *study)
+{
+    const GPtrArray *records = study->evidence.records;
+    guint resident = (guint)MAX(study->evidence.profile->occupancy.blocks, 1);
+    guint count =
+        (guint)MIN(blocks_on_busiest_sm(study), records->len / study->evidence.cluster_blocks);
+    if (count < blocks_on_busiest_sm(study) && count > resident)
+        count -= count % resident;
+    guint heaviest = heaviest_record(records);
+    for (guint stretch = 0; stretch < count; stretch++) {
+        guint first = stretch * records->len / count, end = (stretch + 1) * records->len / count;
+        guint chosen = heaviest >= first && heaviest < end ? heaviest : first;
+        for (guint i = first; i < end; i++)
+            g_ptr_array_add(i == chosen ? study->own : study->probes, records->pdata[i]);
+        add_record(study, records->pdata[chosen]);
+    }
+}
+
 static void plan_job(Study *study)
 {
     const Evidence *evidence = &study->evidence;
     const Profile *profile = evidence->profile;
     double on_busiest = (double)blocks_on_busiest_sm(study);
     double even_crowd = (double)study->grid_blocks / on_busiest;
-    double busiest_work = study->own_work / evidence->records->len * on_busiest;
+    double busiest_work = study->own_work / study->own->len * on_busiest;
     study->job = (SmJob){
         .kernel = evidence->kernel,
         .costs = &study->costs,
@@ -90,12 +122,13 @@ Study *study_new(const Evidence *evidence)
 {
     Study *study = g_new(Study, 1);
     *study = (Study){.evidence = *evidence,
+                     .own = g_ptr_array_new(),
+                     .probes = g_ptr_array_new(),
                      .costs = costs_of(evidence->model, evidence->kernel->sass->uses_tensor_cores),
                      .blocks = g_ptr_array_new_with_free_func((GDestroyNotify)block_itinerary_free),
                      .own_loads = g_array_new(FALSE, FALSE, sizeof(BlockLoad)),
                      .grid_blocks = dim3_volume(evidence->profile->grid)};
-    for (guint i = 0; i < evidence->records->len; i++)
-        add_record(study, evidence->records->pdata[i]);
+    give_sm_its_blocks(study);
     study->own_work = MAX(study->own_work, 1);
     study->recorded_work = MAX(study->recorded_work, 1);
     double mean_work = mean_load(evidence->loads, evidence->load_count).total;
@@ -103,10 +136,11 @@ Study *study_new(const Evidence *evidence)
 
     double waves =
         (double)blocks_on_busiest_sm(study) / MAX(evidence->profile->occupancy.blocks, 1);
-    CensusRequest census = {.records = evidence->records,
-                            .probes = evidence->probes,
+    CensusRequest census = {.records = study->own,
+                            .probes = study->probes,
                             .counted = evidence->profile->buffers,
                             .replication = study->grid_work / study->recorded_work,
+                            .blocks = (double)study->grid_blocks,
                             .waves = MAX(waves, 1)};
     study->regions = census_take(&census, &study->costs);
     plan_job(study);
@@ -116,6 +150,8 @@ Study *study_new(const Evidence *evidence)
 void study_free(Study *study)
 {
     g_ptr_array_unref(study->blocks);
+    g_ptr_array_unref(study->own);
+    g_ptr_array_unref(study->probes);
     g_array_unref(study->regions);
     g_array_unref(study->own_loads);
     g_free(study);

@@ -9,7 +9,7 @@ typedef struct {
     const GpuModel *model;
     const Profile *profile;   /* with its shape and resources */
     const GPtrArray *records; /* BlockRecord, by index; at least one */
-    const GPtrArray *probes;  /* see CensusRequest */
+    uint32_t cluster_blocks;  /* how many of them at a time belong to one cluster */
     /* Of the grid's blocks in order: every one, or else some at even distances. */
     const BlockLoad *loads;
     uint64_t load_count;
@@ -22,9 +22,10 @@ BlockLoad block_record_load(const BlockRecord *record);
 typedef struct {
     Evidence evidence;
     Costs costs;
-    GPtrArray *blocks; /* BlockItinerary */
-    GArray *regions;   /* RegionUse */
-    GArray *own_loads; /* BlockLoad, of the records */
+    GPtrArray *own, *probes; /* BlockRecord: those that the SM gets, and the rest */
+    GPtrArray *blocks;       /* BlockItinerary */
+    GArray *regions;         /* RegionUse */
+    GArray *own_loads;       /* BlockLoad, of the records */
     uint64_t grid_blocks;
     double own_work, recorded_work, grid_work; /* instructions of PTX */
     double instructions;                       /* machine instructions of the itineraries */

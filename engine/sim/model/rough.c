@@ -1,7 +1,7 @@
 /* Each resource needs some time for the work counted, and they run side
  * by side, so the busiest one sets a floor. So does latency: each wave of resident warps must get
  * through its own waits and dependent instructions. The two overlap only in part. The constants
- * are an H100's; they were fitted to tests/calibration/timing/kernels.cu. */
+ * are an H100's; they were fitted to whole kernels. */
 #include "engine/sim/model/rough.h"
 
 #include "engine/base/numbers.h"

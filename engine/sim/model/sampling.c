@@ -4,6 +4,7 @@
 #include "engine/base/random.h"
 #include "engine/device/launch.h"
 #include "engine/sim/machine/cluster.h"
+#include "engine/sim/model/cache.h"
 #include "engine/sim/model/follower.h"
 #include "engine/sim/model/timing.h"
 #include "engine/sim/run/deeds.h"
@@ -60,31 +61,18 @@ static GArray *clusters_to_try(uint64_t clusters, uint64_t wanted, uint64_t seed
     return order;
 }
 
-/* Gives one SM its blocks from among the records, at even distances. The others are probes. */
 static void conclude(const GridPlan *plan, GPtrArray *records, Profile *profile)
 {
-    const GpuModel *model = &plan->simulator->device.model;
-    guint resident = (guint)MAX(profile->occupancy.blocks, 1);
-    guint on_busiest = (guint)divide_up(dim3_volume(profile->grid), (uint64_t)model->sms);
-    guint clusters = records->len / plan->cluster_blocks, own_count = MIN(on_busiest, clusters);
-    if (own_count < on_busiest && own_count > resident)
-        own_count -= own_count % resident;
-
     follower_sort(records);
-    g_autoptr(GPtrArray) own = g_ptr_array_new();
-    g_autoptr(GPtrArray) probes = g_ptr_array_new();
     g_autofree BlockLoad *loads = g_new(BlockLoad, records->len);
-    for (guint i = 0; i < records->len; i++) {
-        bool is_own = own->len < own_count && i == (uint64_t)own->len * records->len / own_count;
-        g_ptr_array_add(is_own ? own : probes, records->pdata[i]);
+    for (guint i = 0; i < records->len; i++)
         loads[i] = block_record_load(records->pdata[i]);
-    }
     timing_conclude(plan,
                     &(Evidence){.kernel = timing_machine_kernel(plan),
-                                .model = model,
+                                .model = &plan->simulator->device.model,
                                 .profile = profile,
-                                .records = own,
-                                .probes = probes,
+                                .records = records,
+                                .cluster_blocks = plan->cluster_blocks,
                                 .loads = loads,
                                 .load_count = records->len},
                     profile);
@@ -103,6 +91,7 @@ static void mark_stored_allocations(G_GNUC_UNUSED void *context, const Grid *gri
 
 static DeviceStatus run_whole(GridPlan *plan, ModelledLaunch *modelled)
 {
+    cache_attach(plan, modelled->profile);
     timing_attach(plan, modelled->profile, false);
     plan_listen(plan, &(Listener){.finish = mark_stored_allocations});
     if (modelled->deeds)

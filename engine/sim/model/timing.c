@@ -14,6 +14,8 @@ enum { GAINS_SHARE = 48, FEWEST_FOR_GAINS = 120000, MOST_FOR_GAINS = 2400000 };
 /* After this many launches of one kernel in one shape, and once their modelling has cost more than
  * its share, the latest result is scaled to suit the next. */
 enum { FREE_LAUNCHES = 8, REPEAT_SHARE = 64 };
+/* Where an SM gets only a few blocks, some more are followed, in case they are heavier. */
+enum { MOST_PROBES = 4, BLOCKS_PER_PROBE = 8 };
 /* Of a larger grid, every so many blocks' loads are kept. */
 enum { MOST_LOADS = 1 << 18 };
 
@@ -135,6 +137,7 @@ static void model_anew(const LaunchTiming *timing, uint64_t instructions)
                          .model = &timing->plan->simulator->device.model,
                          .profile = timing->profile,
                          .records = timing->records,
+                         .cluster_blocks = 1,
                          .loads = timing->loads,
                          .load_count = timing->load_count,
                          .instruction_limit = timing->profile->counted
@@ -218,8 +221,11 @@ void timing_attach(GridPlan *plan, Profile *profile, bool is_counted)
         timing->precedent = precedent_of(plan);
         uint64_t followed = follower_count(plan->block_count, sms, plan->wave_blocks / sms);
         if (!is_counted || !will_do(timing->precedent, plan))
-            timing->records = follower_attach(plan, timing->machine,
-                                              follower_spread(plan->block_count, followed));
+            timing->records = follower_attach(
+                plan, timing->machine,
+                follower_spread(
+                    plan->block_count,
+                    MAX(followed, MIN(plan->block_count / BLOCKS_PER_PROBE, MOST_PROBES))));
         /* An odd stride does not fall in step with the rows of a grid. */
         timing->load_stride = plan->block_count / MOST_LOADS | 1;
         timing->load_count = (plan->block_count - 1) / timing->load_stride + 1;

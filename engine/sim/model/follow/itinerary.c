@@ -18,6 +18,7 @@ typedef struct {
     /* Operations of earlier steps were merged away. Those from `due_end` on belong to later legs,
      * though ptxas may have moved up those before `moved_end`. */
     uint32_t stale_end, due_end, moved_end;
+    bool diverges; /* see Visit; for the next one */
 } Dealer;
 
 /* Each access has a queue, and so has each role whose instructions keep their order. */
@@ -56,14 +57,16 @@ static Operation *deal(Dealer *dealer, const SassInstruction *in, uint32_t partn
     return operation;
 }
 
-static void add_visit(Itinerary *itinerary, const Stretch *stretch)
+static void add_visit(Dealer *dealer, const Stretch *stretch)
 {
+    Itinerary *itinerary = dealer->itinerary;
     GArray *visits = itinerary->visits;
     Visit *last = visits->len ? &g_array_index(visits, Visit, visits->len - 1) : NULL;
-    if (last && last->end == stretch->start)
+    if (last && last->end == stretch->start && !dealer->diverges)
         last->end = stretch->end;
     else
-        g_array_append_val(visits, ((Visit){stretch->start, stretch->end}));
+        g_array_append_val(visits, ((Visit){stretch->start, stretch->end, dealer->diverges}));
+    dealer->diverges = false;
     itinerary->instructions += stretch->end - stretch->start;
 }
 
@@ -74,7 +77,8 @@ static void add_retries(Dealer *dealer, const Stretch *stretch, guint first_oper
     GPtrArray *operations = dealer->itinerary->operations;
     guint end = operations->len;
     for (uint32_t round = 1; round < rounds; round++) {
-        add_visit(dealer->itinerary, stretch);
+        dealer->diverges = true;
+        add_visit(dealer, stretch);
         for (guint i = first_operation; i < end; i++)
             g_ptr_array_add(operations, operations->pdata[i]);
     }
@@ -86,7 +90,7 @@ static void visit(Dealer *dealer, uint32_t index)
     const Stretch *stretch = roads_stretch(kernel->roads, index);
     guint first_operation = dealer->itinerary->operations->len;
     uint32_t rounds = 1;
-    add_visit(dealer->itinerary, stretch);
+    add_visit(dealer, stretch);
     for (uint32_t at = stretch->start; at < stretch->end; at++) {
         if (kernel->provenance[at].partner == NO_ORIGIN)
             continue;
@@ -99,8 +103,7 @@ static void visit(Dealer *dealer, uint32_t index)
     add_retries(dealer, stretch, first_operation, rounds);
     const GArray *helper = stretch->helper ? stretch->helper->stretches : NULL;
     for (guint i = 0; helper && i < helper->len; i++)
-        add_visit(dealer->itinerary,
-                  roads_stretch(kernel->roads, g_array_index(helper, uint32_t, i)));
+        add_visit(dealer, roads_stretch(kernel->roads, g_array_index(helper, uint32_t, i)));
 }
 
 static uint32_t step_of_leg(const GArray *legs, guint index)
@@ -126,6 +129,7 @@ static void plan_warp(BlockItinerary *block, uint32_t warp, uint32_t *heads)
     g_autoptr(GArray) legs = legs_of(dealer.kernel, record);
     for (guint i = 0; i < legs->len; i++) {
         const Leg *leg = &g_array_index(legs, Leg, i);
+        dealer.diverges = leg->leaves_lanes;
         dealer.stale_end = leg->step_before;
         dealer.due_end = step_of_leg(legs, i + 1);
         dealer.moved_end = step_of_leg(legs, i + 2);

@@ -5,6 +5,7 @@
 
 typedef struct {
     uint32_t start, end; /* machine instructions */
+    bool diverges;       /* the warp's lanes have just parted, or it turns to others */
 } Visit;
 
 typedef struct {

@@ -1,7 +1,5 @@
 #include "engine/sim/model/follow/legs.h"
 
-#include <string.h>
-
 /* A count of a loop's remaining rounds gives up after this many steps. */
 enum { LOOKAHEAD_STEPS = 4096 };
 
@@ -13,6 +11,9 @@ typedef struct {
     uint32_t step_count;
     GArray *legs;
     GArray *credits; /* uint32_t, for each sighting of each leg */
+    bool
+        *passed_early; /* per basic block: its landmark has been passed, and it has not run since */
+    uint32_t lanes;    /* on the latest leg */
 
     /* The leg that each lane is on. Those in `together` are on `common_leg` instead. */
     int lane_legs[WARP_SIZE];
@@ -58,6 +59,7 @@ static bool claim(Walker *walker, int index, uint32_t basic_block)
         uint32_t *credit = &g_array_index(walker->credits, uint32_t, leg->credits + i);
         if (g_array_index(sightings, Sighting, i).basic_block == basic_block && *credit > 0) {
             --*credit;
+            walker->passed_early[basic_block] = false;
             walker->common_leg = index;
             return true;
         }
@@ -103,8 +105,13 @@ static int take_route(Walker *walker, const Route *route, int from, uint32_t ste
                .step_before = from == NO_LEG ? 0 : leg_at(walker, from)->step,
                .credits = walker->credits->len};
     g_array_append_val(walker->legs, leg);
-    for (guint i = 0; i < route->sightings->len; i++)
-        g_array_append_val(walker->credits, g_array_index(route->sightings, Sighting, i).copies);
+    for (guint i = 0; i < route->sightings->len; i++) {
+        const Sighting *sighting = &g_array_index(route->sightings, Sighting, i);
+        g_array_append_val(walker->credits, sighting->copies);
+        walker->passed_early[sighting->basic_block] =
+            sighting->unpredicated > 0 &&
+            walker->kernel->landmarks[sighting->basic_block].certainty < LANDMARK_CERTAIN;
+    }
     return (int)walker->legs->len - 1;
 }
 
@@ -118,21 +125,34 @@ static void follow_step(Walker *walker, uint32_t index)
     if (claim(walker, latest, step.basic_block) ||
         (own != latest && claim(walker, own, step.basic_block)))
         return;
+    /* ptxas moved it up, as it does with the counter of an outer loop. */
+    if (walker->passed_early[step.basic_block]) {
+        walker->passed_early[step.basic_block] = false;
+        return;
+    }
     const GPtrArray *routes =
         roads_to_landmark(walker->kernel->roads, end_of(walker, own), step.basic_block);
-    if (routes->len > 0)
-        claim(walker, take_route(walker, choose_route(walker, routes, index), own, index),
-              step.basic_block);
+    if (routes->len == 0)
+        return;
+    const Route *route = choose_route(walker, routes, index);
+    int taken = take_route(walker, route, own, index);
+    claim(walker, taken, step.basic_block);
+    if (sighting_find(route->sightings, step.basic_block)->unpredicated == 0)
+        return;
+    g_array_index(walker->legs, Leg, taken).leaves_lanes = walker->lanes & ~step.lanes;
+    walker->lanes = step.lanes;
 }
 
 GArray *legs_of(const MachineKernel *kernel, const WarpRecord *record)
 {
     g_autoptr(GArray) credits = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    g_autofree bool *passed_early = g_new0(bool, kernel->ptx->basic_blocks->len);
     Walker walker = {.kernel = kernel,
                      .steps = (const Step *)(void *)record->steps->data,
                      .step_count = record->steps->len,
                      .legs = g_array_new(FALSE, FALSE, sizeof(Leg)),
                      .credits = credits,
+                     .passed_early = passed_early,
                      .together = ALL_LANES,
                      .common_leg = NO_LEG};
     for (uint32_t index = 0; index < walker.step_count; index++)

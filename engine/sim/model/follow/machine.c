@@ -156,12 +156,50 @@ static uint32_t copies_of(const Matcher *matcher, uint32_t origin)
     return copies->count ? MAX(copies->count / MAX(copies->counterpart->per_copy, 1), 1) : 0;
 }
 
+/* Which counted instructions have a copy in the stretch that holds the most of their basic block.
+ * ptxas has moved the others, perhaps past a branch. The caller frees the result. */
+static bool *find_unmoved(const Matcher *matcher)
+{
+    const MachineKernel *kernel = matcher->kernel;
+    guint basic_blocks = kernel->ptx->basic_blocks->len, length = kernel->sass->code->len;
+    g_autofree uint32_t *most = g_new0(uint32_t, basic_blocks);
+    g_autofree uint32_t *here = g_new0(uint32_t, basic_blocks);
+    g_autofree const Stretch **homes = g_new0(const Stretch *, basic_blocks);
+    g_autofree const Stretch **latest = g_new0(const Stretch *, basic_blocks);
+    for (uint32_t index = 0; index < length; index++) {
+        uint32_t origin = kernel->provenance[index].origin;
+        if (origin == NO_ORIGIN)
+            continue;
+        uint32_t basic_block = machine_counted(kernel, origin)->basic_block;
+        const Stretch *stretch = roads_stretch_of(kernel->roads, index);
+        here[basic_block] = latest[basic_block] == stretch ? here[basic_block] + 1 : 1;
+        latest[basic_block] = stretch;
+        if (here[basic_block] > most[basic_block]) {
+            most[basic_block] = here[basic_block];
+            homes[basic_block] = stretch;
+        }
+    }
+    bool *unmoved = g_new0(bool, kernel->ptx->counted->len);
+    for (uint32_t index = 0; index < length; index++) {
+        uint32_t origin = matcher->copied[index];
+        if (origin != NO_ORIGIN)
+            unmoved[origin] |= homes[machine_counted(kernel, origin)->basic_block] ==
+                               roads_stretch_of(kernel->roads, index);
+    }
+    return unmoved;
+}
+
 static GArray *landmark_candidates(const Matcher *matcher)
 {
+    g_autofree bool *unmoved = find_unmoved(matcher);
     GArray *candidates = g_array_new(FALSE, FALSE, sizeof(Candidate));
     for (uint32_t origin = 0; origin < matcher->kernel->ptx->counted->len; origin++) {
         const Counterpart *counterpart = matcher->copies[origin].counterpart;
         if (!counterpart || counterpart->certainty == LANDMARK_NONE)
+            continue;
+        bool can_move =
+            counterpart->certainty == LANDMARK_LOOSE || counterpart->certainty == LANDMARK_FLOAT;
+        if (can_move && !unmoved[origin])
             continue;
         Candidate candidate = {machine_counted(matcher->kernel, origin)->basic_block, origin,
                                copies_of(matcher, origin), counterpart->certainty};

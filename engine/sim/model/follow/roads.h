@@ -15,8 +15,6 @@ static inline Stretch *stretch_at(const Roads *roads, uint32_t index)
     return &g_array_index(roads->stretches, Stretch, index);
 }
 
-/* NULL when it has none of that basic block. */
-Sighting *sighting_find(const GArray *sightings, uint32_t basic_block);
 void sighting_add(GArray *sightings, Sighting sighting);
 
 /* The shortest way from the start of a stretch to a return, or NULL. */

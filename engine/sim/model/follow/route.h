@@ -10,6 +10,9 @@ typedef struct {
     uint32_t unpredicated; /* how many of them run whatever the data */
 } Sighting;
 
+/* NULL when the array has none of that basic block. */
+Sighting *sighting_find(const GArray *sightings, uint32_t basic_block);
+
 typedef struct Route Route;
 
 /* Machine instructions that always run together: a basic block of the machine code. */

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { WORD_BYTES = 4 };
+enum { WORD_BYTES = 4, MOST_REGULAR_STEPS = 10, FEWEST_SCATTERED_LINES = 8 };
 
 struct ShapeTable {
     GHashTable *shapes;
@@ -83,6 +83,25 @@ static int divide_by_line(const Shape *shape, LinePart *lines, uint8_t *distinct
     return line_count;
 }
 
+/* Rows, columns and tiles have only a few different steps from one lane to the next. */
+static bool has_many_steps(const Shape *shape)
+{
+    uint32_t steps[MOST_REGULAR_STEPS], previous = 0;
+    int count = 0;
+    FOR_ACTIVE_LANES (lane, shape->lanes) {
+        uint32_t step = shape->offsets.lane[lane] - previous;
+        previous = shape->offsets.lane[lane];
+        int known = 0;
+        while (known < count && steps[known] != step)
+            known++;
+        if (known == MOST_REGULAR_STEPS)
+            return true;
+        steps[known] = step;
+        count += known == count;
+    }
+    return false;
+}
+
 Shape *shape_intern(ShapeTable *table, const Shape *like, Shape *guess)
 {
     Shape *shape =
@@ -95,6 +114,7 @@ Shape *shape_intern(ShapeTable *table, const Shape *like, Shape *guess)
     shape = g_aligned_alloc(1, sizeof *shape + (size_t)line_count * sizeof *lines, _Alignof(Shape));
     *shape = *like;
     shape->distinct = distinct;
+    shape->is_scattered = line_count >= FEWEST_SCATTERED_LINES && has_many_steps(like);
     shape->line_count = (uint8_t)line_count;
     memcpy(shape->lines, lines, (size_t)line_count * sizeof *lines);
     g_hash_table_add(table->shapes, shape);

@@ -25,6 +25,7 @@ typedef struct {
 
     uint8_t wavefronts[SHAPE_WIDTHS]; /* see shape_wavefronts; 0 until asked for */
     uint8_t distinct;                 /* addresses; like the rest, only for PATTERN_GLOBAL */
+    bool is_scattered;                /* over many lines, at no regular distances */
     uint8_t line_count;
     LinePart lines[];
 } Shape;

@@ -2,6 +2,8 @@
 #include "engine/sim/model/sm/state.h"
 
 enum { WORD_BYTES = 4, ALL_SECTORS = 15 };
+/* The least that a cp.async takes of L1 ("cp.async rate, 4 bytes"). */
+enum { COPY_CYCLES = 4 };
 /* Above every allocation. */
 #define LOCAL_MEMORY (UINT64_C(1) << 52)
 
@@ -24,8 +26,9 @@ static uint32_t fewest_wavefronts(uint32_t lanes, uint32_t width)
     return (lane_count(lanes) * width + LINE_BYTES - 1) / LINE_BYTES;
 }
 
-static Issue shared_issue(Sm *sm, uint32_t pc, const Operation *operation, double now)
+static Issue shared_issue(Sm *sm, TimedWarp *warp, const Operation *operation, double now)
 {
+    uint32_t pc = warp->pc;
     const SassInstruction *in = &sm->code[pc];
     uint32_t wavefronts = 1;
     /* One round of a compare-and-swap serves a lane for each bank, and both reads and writes. */
@@ -40,6 +43,7 @@ static Issue shared_issue(Sm *sm, uint32_t pc, const Operation *operation, doubl
     }
     sm->shared_wavefronts += wavefronts;
     double start = server_take(&sm->data, now, wavefronts);
+    warp->shared_done = (Cycle)start + wavefronts;
     double latency = in->role == ROLE_ATOMIC ? sm->costs->shared_atomic_latency
                                              : sm->costs->unit_latency[UNIT_SHARED];
     double last = start + (wavefronts - 1) * sm->costs->wavefront_latency;
@@ -59,6 +63,14 @@ static uint32_t tag_cycles(const LineAccess *access)
     return most;
 }
 
+/* A hit on a line that is still coming waits in a queue. Gives the cycle at which that has room. */
+static double park(Sm *sm, double until)
+{
+    double *place = &sm->parked[sm->parkings++ % PARKED_HITS], has_room = *place;
+    *place = until;
+    return has_room;
+}
+
 static OuterReply read_line(Sm *sm, const SassInstruction *in, OuterRequest *request)
 {
     double in_flight = sm->job->l1_bytes / (double)LINE_BYTES;
@@ -69,21 +81,48 @@ static OuterReply read_line(Sm *sm, const SassInstruction *in, OuterRequest *req
     L1Line *line = l1_touch(&sm->l1, request->line);
     request->sectors &= ~line->present;
     sm->l1_hit_sectors += wanted - sector_count(request->sectors);
-    if (!request->sectors)
+    if (!request->sectors) {
+        sm->awaited_hit = MAX(sm->awaited_hit, line->ready_at);
         return (OuterReply){.done = line->ready_at};
+    }
     OuterReply reply = outer_read(&sm->outer, request, in_flight);
     line->present |= request->sectors;
     line->ready_at = MAX(line->ready_at, reply.done);
     return reply;
 }
 
-/* Every store goes through to L2. L1 keeps the sectors that it fills. */
-static OuterReply write_line(Sm *sm, const OuterRequest *request)
+/* The store to the same line that has not left L1 yet, or NULL. */
+static WaitingStore *waiting_store(Sm *sm, const OuterRequest *request)
+{
+    for (WaitingStore *store = sm->waiting_stores; store < sm->waiting_stores + WAITING_STORES;
+         store++)
+        if (store->line == request->line && store->leaves_at > request->now)
+            return store;
+    return NULL;
+}
+
+/* Every store goes through to L2, merged with any to its line that it catches up with on the way
+ * out. L1 keeps the sectors that it fills. */
+static OuterReply write_line(Sm *sm, OuterRequest *request)
 {
     sm->l1_written_sectors += sector_count(request->sectors);
     if (request->part->bytes == sector_count(request->sectors) * SECTOR_BYTES)
         l1_touch(&sm->l1, request->line)->present |= request->sectors;
-    return outer_write(&sm->outer, request);
+    else
+        l1_pass_through(&sm->l1, request->line);
+    WaitingStore *store = waiting_store(sm, request);
+    if (store && !(request->sectors & ~store->sectors))
+        return (OuterReply){.done = store->leaves_at};
+
+    OuterReply reply = outer_write(&sm->outer, request);
+    if (store) {
+        *store = (WaitingStore){request->line, reply.accepted, store->sectors | request->sectors};
+        return (OuterReply){.done = reply.done};
+    }
+    store = &sm->waiting_stores[sm->stores++ % WAITING_STORES];
+    double has_room = store->leaves_at;
+    *store = (WaitingStore){request->line, reply.accepted, request->sectors};
+    return (OuterReply){.accepted = has_room, .done = reply.done};
 }
 
 static OuterReply serve_line(Sm *sm, uint32_t pc, OuterRequest *request)
@@ -97,9 +136,9 @@ static OuterReply serve_line(Sm *sm, uint32_t pc, OuterRequest *request)
     LinePart elected = {.sectors = request->sectors, .turns = 1, .longest_queue = 1};
     if (sm->provenance[pc].merges_lanes)
         request->part = &elected;
-    double before = sm->outer.hottest_slice;
+    double before = sm->outer.colliding_cycles;
     OuterReply reply = outer_atomic(&sm->outer, request, in->adds_floats, collides);
-    sm->result.conflicts[pc] += sm->outer.hottest_slice - before;
+    sm->result.conflicts[pc] += sm->outer.colliding_cycles - before;
     return reply;
 }
 
@@ -116,6 +155,7 @@ static Issue lines_issue(Sm *sm, TimedWarp *warp, const LineAccess *access, doub
     start = MAX(start, banks_turn);
 
     OuterReply last = {0};
+    sm->awaited_hit = 0;
     for (uint32_t repeat = 0; repeat < access->repeats; repeat++) {
         for (uint32_t i = 0; i < access->part_count; i++) {
             const LinePart *part = &access->parts[i];
@@ -128,13 +168,14 @@ static Issue lines_issue(Sm *sm, TimedWarp *warp, const LineAccess *access, doub
             last = (OuterReply){MAX(last.accepted, reply.accepted), MAX(last.done, reply.done)};
         }
     }
-    sm->tags.free_at = MAX(sm->tags.free_at, last.accepted);
+    double has_room = sm->awaited_hit > start ? park(sm, sm->awaited_hit) : 0;
+    sm->tags.free_at = MAX(sm->tags.free_at, MAX(has_room, last.accepted));
 
     double passes = (cycles - 1) * costs->wavefront_latency;
     if (in->role == ROLE_STORE || in->role == ROLE_ATOMIC) {
         sm->stores_done = MAX(sm->stores_done, last.done);
         warp->stores_done = (Cycle)(MAX(start + cycles, last.accepted) + costs->drain_latency);
-        last.done += costs->l2_latency;
+        last.done += costs->atomic_latency;
     }
     double result = MAX(start + costs->l1_latency, last.done) + passes;
     if (in->role == ROLE_LOAD || in->role == ROLE_ASYNC_COPY)
@@ -188,7 +229,8 @@ static Issue global_issue(Sm *sm, TimedWarp *warp, const Operation *operation, d
         access.repeats = fewest_lines;
     }
     if (in->role == ROLE_ASYNC_COPY)
-        access.wavefronts = MAX(access.wavefronts, operation->wavefronts / access.repeats);
+        access.wavefronts =
+            MAX(access.wavefronts, MAX(operation->wavefronts, COPY_CYCLES) / access.repeats);
     return lines_issue(sm, warp, &access, now);
 }
 
@@ -198,7 +240,7 @@ Issue access_issue(Sm *sm, TimedWarp *warp, const Operation *operation, double n
     if (in->on_stack || (operation && operation->space == PTX_SPACE_LOCAL))
         return local_issue(sm, warp, operation, now);
     if (operation ? operation->space == PTX_SPACE_SHARED : in->unit == UNIT_SHARED)
-        return shared_issue(sm, warp->pc, operation, now);
+        return shared_issue(sm, warp, operation, now);
     if (operation)
         return global_issue(sm, warp, operation, now);
     double start = server_take(&sm->tags, now, 1);

@@ -46,7 +46,7 @@ static void total_busy(Sm *sm)
     busy[RESOURCE_L1] = is_mostly_shared ? sm->tags.busy : MAX(sm->tags.busy, sm->data.busy);
     busy[RESOURCE_L2] = MAX(outer->l2.busy, MAX(outer->read_port.busy, outer->write_port.busy));
     sm->result.l2_cycles = outer->l2.busy;
-    busy[RESOURCE_ATOMICS] = MAX(outer->atomics.busy, outer->hottest_slice);
+    busy[RESOURCE_ATOMICS] = outer->atomics.busy;
     busy[RESOURCE_DRAM] = outer->dram.busy;
     busy[RESOURCE_BLOCKS] = (sm->result.started_blocks - 1) * sm->job->block_interval;
 }

@@ -4,11 +4,9 @@
 
 #include <math.h>
 
-/* An access to this many lines, in a shape that it seldom repeats, is taken to be at random. */
-enum { SCATTERED_LINES = 6 };
 /* Blocks sweep through an allocation if their numbers and their addresses correlate this well. */
 static const double SWEEP_CORRELATION = 0.9;
-static const double DENSE_SHARE = 0.75;
+static const double DENSE_SHARE = 0.75, MANY_SHARERS = 8;
 
 typedef struct {
     uint64_t start, end;
@@ -24,7 +22,10 @@ typedef struct {
     double read_lines, fetches, read_sectors;
     double read_bytes; /* however often each was read */
     double written_lines, written_sectors, written_bytes;
-    double atomic_slices;
+    double atomic_slices, atomics, hottest_atomics;
+    double stored_lines, scattered_stored_lines;
+    double opening_bytes; /* of each warp's first read */
+    const WarpRecord *last_reader;
     double requested_lines, scattered_lines;
     double counted_sectors;        /* that the whole grid read from DRAM; 0 when unknown */
     double block_sum, block_count; /* of the lines that the current block reads */
@@ -34,7 +35,6 @@ typedef struct {
 typedef struct {
     GArray *tallies;
     LineTable lines, slices;
-    GHashTable *shapes_seen;
 } Census;
 
 static void span_add(Span *span, uint64_t start, uint64_t end)
@@ -97,17 +97,21 @@ static void count_write(Tally *tally, LineState *state, const LinePart *part)
     state->written_bytes += MIN(part->bytes, room);
 }
 
-static void count_operation(Census *census, const Operation *operation)
+static void count_operation(Census *census, const WarpRecord *warp, const Operation *operation)
 {
     Tally *tally = tally_of(census, operation);
     const Shape *shape = operation->shape;
     widen(tally, operation);
+    if (operation->writes) {
+        tally->stored_lines += shape->line_count;
+        tally->scattered_stored_lines += shape->is_scattered ? shape->line_count : 0;
+    }
     if (reads(operation)) {
-        bool is_novel = shape->line_count >= SCATTERED_LINES &&
-                        g_hash_table_add(census->shapes_seen, operation->shape);
+        tally->opening_bytes += tally->last_reader == warp ? 0 : shape->distinct * shape->width;
+        tally->last_reader = warp;
         tally->read_bytes += shape->distinct * shape->width;
         tally->requested_lines += shape->line_count;
-        tally->scattered_lines += is_novel ? shape->line_count : 0;
+        tally->scattered_lines += shape->is_scattered ? shape->line_count : 0;
         tally->block_sum += (double)(line_of(operation, 0) % UINT32_MAX);
         tally->block_count++;
     }
@@ -120,8 +124,10 @@ static void count_operation(Census *census, const Operation *operation)
         if (operation->role != ROLE_ATOMIC)
             continue;
         LineState *slice = line_table_get(&census->slices, line_of(operation, i) / SLICE_LINES);
-        tally->atomic_slices += !slice->has_atomics;
-        slice->has_atomics = true;
+        tally->atomic_slices += slice->atomics == 0;
+        slice->atomics++;
+        tally->atomics++;
+        tally->hottest_atomics = MAX(tally->hottest_atomics, slice->atomics);
     }
 }
 
@@ -151,7 +157,7 @@ static void count_block(Census *census, const BlockRecord *record, bool is_probe
             if (is_probe)
                 widen(tally_of(census, operation), operation);
             else
-                count_operation(census, operation);
+                count_operation(census, &record->warps[warp], operation);
         }
     }
     for (guint i = 0; i < census->tallies->len; i++) {
@@ -189,6 +195,15 @@ static double least_line_cycles(const Costs *costs, double lines, Span span, boo
     return is_dense ? costs->dram_dense_line : costs->dram_sparse_line;
 }
 
+/* In all-pairs work each thread first reads an element of its own, which brings all into L2. */
+static bool is_read_whole_at_first(const RegionUse *use, const Tally *tally,
+                                   const CensusRequest *request)
+{
+    double blocks = request->blocks / request->records->len;
+    double share = tally->opening_bytes * blocks / (use->fetches * FETCH_BYTES);
+    return use->sharers >= MANY_SHARERS && share > DENSE_SHARE && share < 1 / DENSE_SHARE;
+}
+
 static void infer_reads(RegionUse *use, const Tally *tally, const CensusRequest *request,
                         const Costs *costs)
 {
@@ -205,9 +220,14 @@ static void infer_reads(RegionUse *use, const Tally *tally, const CensusRequest 
     use->scattered = tally->scattered_lines > tally->requested_lines / 2;
     use->read_again = !sweeps(tally->sweep) && unshared > use->fetches;
     double sharers = unshared / use->fetches;
+    use->sharers = tally->read_lines * request->replication / lines;
     use->companions = use->scattered    ? 1
                       : use->read_again ? MAX(sharers / request->waves, 1)
                                         : sharers;
+    if (is_read_whole_at_first(use, tally, request)) {
+        use->companions = 1;
+        use->read_again = true;
+    }
     double fetches_at_once =
         use->scattered ? tally->fetches / tally->read_lines : use->fetches / lines;
     if (use->scattered && tally->requested_lines > 2 * tally->read_lines)
@@ -221,32 +241,52 @@ static double written_lines(const Tally *tally, double replication)
     return MIN(tally->written_lines * replication, span_units(tally->written, LINE_BYTES));
 }
 
-/* A sector that is only partly written has to be read before it can go back. */
-static void infer_writes(RegionUse *use, const Tally *tally, double replication, double evicted,
-                         const Costs *costs)
+/* What is still in L2 when the launch ends costs the launch nothing. A sector that is only partly
+ * written leaves sooner, and has to be read before it can. */
+static void infer_writes(RegionUse *use, const Tally *tally, double replication, double dirty_bytes,
+                         double all_bytes, const Costs *costs)
 {
     double lines = written_lines(tally, replication);
     double sectors =
         MIN(tally->written_sectors * replication, span_units(tally->written, SECTOR_BYTES));
+    use->scattered_writes = tally->scattered_stored_lines > tally->stored_lines / 2;
     double filled = MIN(tally->written_bytes * replication / SECTOR_BYTES / sectors, 1);
-    bool needs_filling = filled < DENSE_SHARE && tally->read_sectors < tally->written_sectors;
-    double least = least_line_cycles(costs, lines, tally->written, false);
-    double cycles = MAX(costs->dram_write_sector * sectors / lines, least);
+    bool needs_filling = (filled < DENSE_SHARE || use->scattered_writes) &&
+                         tally->read_sectors < tally->written_sectors;
+    double kept = needs_filling ? costs->l2_partial_bytes : costs->l2_dirty_bytes;
+    double evicted = 1 - kept / MAX(dirty_bytes, kept);
+    evicted = MAX(evicted, 1 - costs->l2_mixed_bytes / all_bytes);
+    double filled_share = 1 - kept / 2 / MAX(dirty_bytes, kept / 2);
+    double passes = evicted + (!needs_filling          ? 0
+                               : use->scattered_writes ? evicted * evicted
+                                                       : filled_share);
+    use->sharers = MAX(use->sharers, tally->written_lines * replication / lines);
     use->useful_bytes += evicted * filled * sectors * SECTOR_BYTES;
+    if (use->scattered_writes) {
+        use->line_write_cycles = passes * costs->dram_random_write;
+        use->line_write_bytes = evicted * SECTOR_BYTES;
+        return;
+    }
+    double least = least_line_cycles(costs, lines, tally->written, false);
     use->writers = tally->written_lines * replication / lines;
-    use->line_write_cycles = evicted * cycles * (needs_filling ? 2 : 1);
+    use->line_write_cycles = passes * MAX(costs->dram_write_sector * sectors / lines, least);
     use->line_write_bytes = evicted * sectors / lines * SECTOR_BYTES;
+}
 
-    double slices = tally->atomic_slices * replication;
-    use->atomic_rivals =
-        slices / MIN(MAX(slices, 1), span_units(tally->written, SLICE_LINES * LINE_BYTES));
+/* Even at random some slice gets more than the rest, so the hottest counts for less than it seems.
+ */
+static double hottest_share(const Tally *tally, double replication)
+{
+    double slices = MIN(tally->atomic_slices * replication,
+                        span_units(tally->written, SLICE_LINES * LINE_BYTES));
+    double surely = tally->hottest_atomics - 3 * sqrt(tally->hottest_atomics);
+    return MAX(1, surely / tally->atomics * tally->atomic_slices) / slices;
 }
 
 GArray *census_take(const CensusRequest *request, const Costs *costs)
 {
     g_autoptr(GArray) tallies = g_array_new(FALSE, TRUE, sizeof(Tally));
-    g_autoptr(GHashTable) shapes_seen = g_hash_table_new(NULL, NULL);
-    Census census = {.tallies = tallies, .shapes_seen = shapes_seen};
+    Census census = {.tallies = tallies};
     for (guint i = 0; i < request->records->len; i++)
         count_block(&census, request->records->pdata[i], false);
     for (guint i = 0; request->probes && i < request->probes->len; i++)
@@ -254,24 +294,27 @@ GArray *census_take(const CensusRequest *request, const Costs *costs)
     line_table_clear(&census.lines);
     line_table_clear(&census.slices);
 
-    double dirty_bytes = 0;
+    double dirty_bytes = 0, all_bytes = 0;
     for (guint i = 0; i < tallies->len; i++) {
         Tally *tally = &g_array_index(tallies, Tally, i);
         if (request->counted)
             take_counts(tally, request->counted);
-        dirty_bytes += written_lines(tally, request->replication) * LINE_BYTES;
+        double written = written_lines(tally, request->replication);
+        double read =
+            MIN(tally->read_lines * request->replication, span_units(tally->read, LINE_BYTES));
+        dirty_bytes += written * LINE_BYTES;
+        all_bytes += MAX(read, written) * LINE_BYTES;
     }
-    /* What is still in L2 when the launch ends costs the launch nothing. */
-    double evicted = 1 - costs->l2_dirty_bytes / MAX(dirty_bytes, costs->l2_dirty_bytes);
-
     GArray *uses = g_array_sized_new(FALSE, TRUE, sizeof(RegionUse), tallies->len);
     for (guint i = 0; i < tallies->len; i++) {
         const Tally *tally = &g_array_index(tallies, Tally, i);
-        RegionUse use = {.companions = 1, .writers = 1};
+        RegionUse use = {.companions = 1, .sharers = 1, .writers = 1};
         if (tally->fetches > 0)
             infer_reads(&use, tally, request, costs);
         if (tally->written_lines > 0)
-            infer_writes(&use, tally, request->replication, evicted, costs);
+            infer_writes(&use, tally, request->replication, dirty_bytes, all_bytes, costs);
+        if (tally->atomics > 0)
+            use.hottest_share = hottest_share(tally, request->replication);
         g_array_append_val(uses, use);
     }
     return uses;

@@ -18,12 +18,14 @@ typedef struct {
     double fetch_cycles; /* of DRAM, for one of them */
     /* How many SMs ask for one of them at about the same time. All wait, and one fetch serves. */
     double companions;
+    double sharers;      /* SMs that ever use one line */
     bool read_again;     /* by later waves of blocks, which may find it in L2 */
     bool scattered;      /* read at random */
     double useful_bytes; /* read, or written and then evicted */
     double writers;      /* SMs that write parts of one line */
     double line_write_cycles, line_write_bytes; /* of DRAM, on average over the lines written */
-    double atomic_rivals;                       /* SMs whose atomics go to the same lines */
+    bool scattered_writes; /* then every write costs that, not only a line's first */
+    double hottest_share;  /* of the grid's atomics, that go to one slice of L2 */
 } RegionUse;
 
 typedef struct {
@@ -31,7 +33,7 @@ typedef struct {
     const GPtrArray *probes;  /* BlockRecord: others, which only widen the spans; may be NULL */
     const GArray *counted;    /* BufferUse, if the whole grid was counted; else NULL */
     double replication;       /* the grid's work over that of `records` */
-    double waves;
+    double blocks, waves;
 } CensusRequest;
 
 /* A new array of RegionUse, indexed by Operation.region. */

@@ -16,13 +16,17 @@ typedef struct {
     double warp_interval;    /* between the warps of a block */
     double code_miss;        /* for code that nothing has fetched ahead */
     double code_line;        /* for each 128 bytes of it that follow */
+    double far_code_line;    /* the same beyond the first 64 KB, which the launch brings near */
+    double constant_miss, constant_cold;
 
     /* ---- One scheduler ---- */
     double unit_cycles[UNIT_COUNT]; /* that one instruction occupies its unit */
     int queue_depth[UNIT_COUNT];    /* instructions that may wait for it; 0 if it has no queue */
     double unit_latency[UNIT_COUNT];
     double operand_latency; /* until a queued instruction has read its registers */
-    double taken_branch, divergent_branch;
+    double wide_dispatch, special_dispatch,
+        mma_dispatch; /* more cycles in which nothing else can issue */
+    double taken_branch, branch_fetch, divergence;
     double tensor_rate; /* multiply-adds of halves in one cycle */
     double mma_overhead, sparse_overhead, group_product_latency;
 
@@ -38,14 +42,18 @@ typedef struct {
     double l2_latency, l2_spread;     /* the mean, and how far one line may be from it */
     double dram_latency, dram_spread; /* likewise */
     double dram_loaded;               /* more latency when it is busy all the time */
-    double l2_read_request, l2_read_sector;
-    double l2_write_request, l2_write_sector, l2_partial_sector;
+    double l2_read_request, l2_read_sector, l2_fill_sector;
+    double l2_write_request, l2_write_sector, l2_partial_sector, l2_local_sector;
+    double l2_merging; /* how many SMs' reads of one line at one time reach L2 as one */
     double l2_kept_bytes,
         l2_lost_bytes; /* a line is there after the first, gone after the second */
-    double l2_dirty_bytes;
+    double l2_dirty_bytes,
+        l2_partial_bytes;  /* that it keeps unwritten, of whole and partial sectors */
+    double l2_mixed_bytes; /* the latest bytes read or written, among which it keeps them */
     double atomic_turn, float_atomic_turn; /* within one slice of L2 */
-    double atomic_slices;
+    double atomic_slices, atomic_latency;
     double dram_read_sector, dram_write_sector;
+    double dram_random_write;                 /* of one sector */
     double dram_dense_line, dram_sparse_line; /* the least that any part of a line costs */
 } Costs;
 

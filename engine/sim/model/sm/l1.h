@@ -21,6 +21,9 @@ void l1_clear(L1 *l1);
 /* Takes the place of the least recently used line, empty, if it is not there. */
 L1Line *l1_touch(L1 *l1, uint64_t line);
 
+/* A line that is not there takes a place too, but goes sooner. */
+void l1_pass_through(L1 *l1, uint64_t line);
+
 /* L1 looks up one line in each of its four banks of tags at a time. */
 enum { TAG_BANKS = 4 };
 

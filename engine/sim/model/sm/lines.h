@@ -6,11 +6,13 @@
 
 typedef struct {
     uint64_t key;    /* the line's number, plus one */
-    double ready_at; /* the cycle at which its latest miss is served, or its atomics are through */
-    float used_at;   /* the bytes that had entered L2 when it was last used */
+    double ready_at; /* the cycle at which its latest miss is served */
+    union {
+        float used_at; /* the bytes that had entered L2 when it was last used */
+        float atomics; /* in a census of slices */
+    };
     uint8_t present, dirty; /* masks of sectors */
     uint8_t written_bytes;  /* at most a line's */
-    bool has_atomics;
 } LineState;
 
 typedef struct {

@@ -16,7 +16,6 @@ void outer_init(Outer *outer, const Costs *costs, const GArray *regions, double 
 void outer_clear(Outer *outer)
 {
     line_table_clear(&outer->lines);
-    line_table_clear(&outer->slices);
     g_free(outer->resident);
 }
 
@@ -44,9 +43,16 @@ static bool was_evicted(Outer *outer, const LineState *state)
            next_chance(outer) * (costs->l2_lost_bytes - costs->l2_kept_bytes) < excess;
 }
 
-static LineState *use_line(Outer *outer, uint64_t line, bool *evicted)
+static LineState *use_line(Outer *outer, const OuterRequest *request, bool *evicted)
 {
-    LineState *state = line_table_get(&outer->lines, line);
+    const RegionUse *use = use_of(outer, request->region);
+    LineState *state = line_table_get(&outer->lines, request->line);
+    /* Room is made for a whole line, however little of it is wanted. One that returns from far down
+     * the order of use pushes others down as a new one does. */
+    bool is_new =
+        !state->present || outer->entered - state->used_at > outer->costs->l2_kept_bytes / 2;
+    if (is_new)
+        outer->entered += outer->crowd * LINE_BYTES / (use ? use->sharers : 1);
     *evicted = state->present && was_evicted(outer, state);
     if (*evicted)
         state->present = state->dirty = 0;
@@ -79,7 +85,7 @@ static double fetch(Outer *outer, const OuterRequest *request, double now, doubl
     const Costs *costs = outer->costs;
     const RegionUse *use = use_of(outer, request->region);
     bool evicted;
-    LineState *state = use_line(outer, request->line, &evicted);
+    LineState *state = use_line(outer, request, &evicted);
     uint8_t wanted = fetches_of(request->sectors & ~state->present);
     state->present |= wanted;
     /* Local memory is written before it is read. */
@@ -90,9 +96,9 @@ static double fetch(Outer *outer, const OuterRequest *request, double now, doubl
     double fetch_cycles = use ? use->fetch_cycles : 2 * costs->dram_read_sector;
     if (use)
         outer->resident[request->region] += fetches * outer->crowd;
-    outer->entered += fetches * outer->crowd * FETCH_BYTES;
     outer->dram_read_bytes += fetches * FETCH_BYTES;
     outer->missed_sectors += MIN(2 * fetches, sector_count(request->sectors));
+    server_take(&outer->l2, now, 2 * fetches * costs->l2_fill_sector * outer->crowd);
     *service = fetches * fetch_cycles * outer->crowd;
     double start = dram_take(outer, now, *service);
     double queueing = costs->dram_loaded * MIN(outer->load / LOAD_WINDOW, 1);
@@ -107,7 +113,11 @@ OuterReply outer_read(Outer *outer, const OuterRequest *request, double in_fligh
     int sectors = sector_count(request->sectors);
     outer->read_sectors += sectors;
     double port_cycles = MAX(sectors * (request->is_bulk ? costs->bulk_port : costs->read_port), 1);
-    double l2_cycles = MAX(sectors * costs->l2_read_sector, costs->l2_read_request) * outer->crowd;
+    const RegionUse *use = use_of(outer, request->region);
+    double shared_share = use ? 1 - 1 / use->companions : 0;
+    double merging = 1 + (costs->l2_merging - 1) * shared_share * shared_share;
+    double l2_cycles =
+        MAX(sectors * costs->l2_read_sector, costs->l2_read_request) * outer->crowd / merging;
     double sent = server_take(&outer->read_port, request->now, port_cycles);
     double reached = server_take(&outer->l2, request->now, l2_cycles);
     double dram_cycles = 0, fetched = fetch(outer, request, request->now, &dram_cycles);
@@ -123,17 +133,16 @@ static double make_dirty(Outer *outer, const OuterRequest *request)
 {
     const RegionUse *use = use_of(outer, request->region);
     bool evicted;
-    LineState *state = use_line(outer, request->line, &evicted);
-    bool is_new = !state->dirty, was_absent = !state->present;
+    LineState *state = use_line(outer, request, &evicted);
+    bool is_new = !state->dirty || (use && use->scattered_writes);
     state->dirty |= request->sectors;
     state->present |= request->sectors;
     if (!is_new)
         return 0;
     double lines = use ? 1 / use->writers : 1;
-    outer->entered += was_absent ? lines * outer->crowd * LINE_BYTES : 0;
-    double cycles = use       ? use->line_write_cycles
-                    : evicted ? LINE_SECTORS * outer->costs->dram_write_sector
-                              : 0;
+    double cycles = use ? use->line_write_cycles : 0;
+    if (evicted)
+        cycles = MAX(cycles, LINE_SECTORS * outer->costs->dram_write_sector);
     if (cycles <= 0)
         return 0;
     outer->dram_write_bytes += lines * (use ? use->line_write_bytes : LINE_BYTES);
@@ -153,7 +162,9 @@ OuterReply outer_write(Outer *outer, const OuterRequest *request)
     int sectors = sector_count(request->sectors);
     outer->written_sectors += sectors;
     bool is_partial = request->part->bytes < sectors * SECTOR_BYTES;
-    double sector_cycles = is_partial ? costs->l2_partial_sector : costs->l2_write_sector;
+    double sector_cycles = is_partial                        ? costs->l2_partial_sector
+                           : request->region == LOCAL_REGION ? costs->l2_local_sector
+                                                             : costs->l2_write_sector;
     double l2_cycles = MAX(sectors * sector_cycles, costs->l2_write_request) * outer->crowd;
     double packets = MAX(sectors, 2), port_cycles = packets * costs->write_port;
     double sent = server_take(&outer->write_port, request->now, port_cycles) + port_cycles;
@@ -173,25 +184,19 @@ OuterReply outer_atomic(Outer *outer, const OuterRequest *request, bool adds_flo
     double turns = collides ? request->part->turns : sectors;
     double cycles = turns * costs->atomic_turn;
     if (adds_floats && collides)
-        cycles = MAX(cycles, request->part->longest_queue * costs->float_atomic_turn);
+        cycles = MAX(cycles, (request->part->longest_queue - 1) * costs->float_atomic_turn);
 
     double sent = server_take(&outer->write_port, request->now, turns * costs->write_port);
-    double spread_cycles = cycles * outer->crowd / costs->atomic_slices;
-    double done = server_take(&outer->atomics, sent, spread_cycles) + spread_cycles;
-    double rivals = collides && use ? CLAMP(use->atomic_rivals, 1, outer->crowd) : 1;
-    LineState *slice = line_table_get(&outer->slices, request->line / SLICE_LINES);
-    slice->ready_at = MAX(slice->ready_at, sent) + cycles * rivals;
-    slice->used_at += (float)(cycles * rivals);
-    outer->hottest_slice = MAX(outer->hottest_slice, slice->used_at);
-    done = MAX(done, slice->ready_at);
+    double least_share = 1 / costs->atomic_slices;
+    double share = collides && use ? MAX(use->hottest_share, least_share) : least_share;
+    double service = cycles * outer->crowd * share;
+    double done = server_take(&outer->atomics, sent, service) + service;
+    outer->colliding_cycles += service - sectors * costs->atomic_turn * outer->crowd * least_share;
 
-    /* Slices work side by side, so the buffer holds packets for several of them. */
-    double side_by_side = MIN(outer->slices.count, costs->atomic_slices);
-    OuterReply reply =
-        buffered(outer, done, MAX(spread_cycles, cycles * rivals / side_by_side), turns);
+    OuterReply reply = buffered(outer, done, service, turns);
     double dram_cycles = 0, fetched = fetch(outer, request, request->now, &dram_cycles);
     double room = make_dirty(outer, request);
     reply.accepted = MAX(MAX(reply.accepted, sent), MAX(room, fetched - 2 * costs->dram_latency));
-    reply.done = MAX(done, fetched - costs->l2_latency);
+    reply.done = MAX(done, fetched - costs->atomic_latency);
     return reply;
 }

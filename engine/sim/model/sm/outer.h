@@ -14,12 +14,12 @@ typedef struct {
     const GArray *regions; /* RegionUse */
     double crowd;          /* the GPU's traffic over this SM's */
 
-    LineTable lines, slices;
+    LineTable lines;
     double *resident; /* per region: fetches that the GPU has made */
     double entered;   /* bytes that have come into L2 */
     Server read_port, write_port, l2, atomics, dram;
-    double load, load_at; /* DRAM's recent work, and when that was last brought up to date */
-    double hottest_slice; /* the cycles of atomics in the slice with the most */
+    double load, load_at;    /* DRAM's recent work, and when that was last brought up to date */
+    double colliding_cycles; /* of `atomics`, beyond what well-spread ones would take */
     uint64_t requests;
 
     double read_sectors, missed_sectors, written_sectors, dram_read_bytes, dram_write_bytes;

@@ -1,9 +1,9 @@
-/* A scheduler keeps to the warp that issued last while that is ready, and else takes the oldest. */
+/* A scheduler keeps to the warp that issued last while that is ready. Otherwise it takes one of the
+ * oldest block, and of those the one that has waited longest ("short loop, 32 warps"). */
 #include "engine/sim/model/sm/state.h"
 
-enum { CODE_LINE_INSTRUCTIONS = 8, PREFETCHED_CODE_LINES = 16 };
-/* An instruction's registers may be read up to this many cycles after it issues. */
-enum { OPERAND_SLACK = 3 };
+/* An instruction reads its registers within this many cycles ("two fresh operands"). */
+enum { OPERAND_WINDOW = 2 };
 
 static TimedWarp *warp_of(Sm *sm, const Scheduler *scheduler, uint32_t place)
 {
@@ -31,7 +31,7 @@ static void make_ready(Scheduler *scheduler, TimedWarp *warp)
     gate->ready |= 1U << warp->slot / SCHEDULERS_PER_SM;
     scheduler->wanted_units |= 1U << warp->unit;
     warp->closed_before = closed_cycles(gate, warp->since);
-    warp->dispatch_before = scheduler->dispatch_total;
+    warp->dispatch_before = closed_cycles(&scheduler->dispatch, warp->since);
 }
 
 static void wake(Sm *sm, Scheduler *scheduler, Cycle now)
@@ -48,19 +48,6 @@ static void wake(Sm *sm, Scheduler *scheduler, Cycle now)
     }
 }
 
-/* Code is fetched ahead in a straight line. A jump beyond that waits for memory, the first time. */
-static Cycle code_arrival(Sm *sm, uint32_t pc, Cycle now)
-{
-    uint32_t line = pc / CODE_LINE_INSTRUCTIONS, from = line;
-    if (sm->code_ready[line])
-        return sm->code_ready[line];
-    while (from > 0 && line - from < PREFETCHED_CODE_LINES && !sm->code_ready[from])
-        from--;
-    double streamed = (double)sm->code_ready[from] + (line - from) * sm->costs->code_line;
-    return sm->code_ready[line] =
-               sm->code_ready[from] ? (Cycle)streamed : now + (Cycle)sm->costs->code_miss;
-}
-
 static bool is_free_math(const Sm *sm, uint32_t pc)
 {
     Unit unit = sm->code[pc].unit;
@@ -72,7 +59,8 @@ void warp_prepare(Sm *sm, TimedWarp *warp, bool has_jumped)
     uint32_t pc = warp->pc;
     const SassInstruction *in = &sm->code[pc];
     if (has_jumped || pc % CODE_LINE_INSTRUCTIONS == 0)
-        account(sm, warp, pc, STALL_NO_INSTRUCTION, code_arrival(sm, pc, warp->since));
+        account(sm, warp, pc, STALL_NO_INSTRUCTION,
+                code_arrival(&sm->code_cache, sm->costs, pc, warp->since));
     FOR_ACTIVE_LANES (board, in->waits_for)
         if (warp->board_stalls[board] == STALL_LONG_SCOREBOARD)
             account(sm, warp, pc, STALL_LONG_SCOREBOARD, warp->boards[board]);
@@ -83,32 +71,37 @@ void warp_prepare(Sm *sm, TimedWarp *warp, bool has_jumped)
     Scheduler *scheduler = scheduler_of(sm, warp);
     scheduler->pending |= 1U << warp->slot / SCHEDULERS_PER_SM;
     scheduler->next_wake = MIN(scheduler->next_wake, warp->since);
-    scheduler->next = MIN(scheduler->next, warp->since);
+    scheduler->next = MIN(scheduler->next, MAX(warp->since, scheduler->dispatch.open_at));
 }
 
-/* Lanes that had parted take their turn if the next visit is not where this one can lead. */
-static double jump_cycles(const Sm *sm, const SassInstruction *last, uint32_t to)
+static void begin_visit(Sm *sm, TimedWarp *warp)
 {
-    bool is_taken_branch =
-        last->role == ROLE_RETURN ||
-        (last->target_count > 0 && sass_target(sm->job->kernel->sass, last, 0) == to);
-    return is_taken_branch ? sm->costs->taken_branch : sm->costs->divergent_branch;
+    const Costs *costs = sm->costs;
+    if (is_relieved(sm, warp->issued, GAIN_SLOW_MATH))
+        while (warp->next_visit < warp->last_visit &&
+               sm->provenance[warp->next_visit->start].in_helper)
+            warp->next_visit++;
+    const Visit *visit = warp->next_visit++;
+    bool jumps = visit->start != warp->end;
+    double resolving =
+        (jumps ? costs->taken_branch : 0) + (visit->diverges ? costs->divergence : 0);
+    account(sm, warp, warp->issued, STALL_BRANCH_RESOLVING, warp->since + (Cycle)resolving);
+    account(sm, warp, visit->start, STALL_NO_INSTRUCTION,
+            warp->since + (Cycle)(jumps ? costs->branch_fetch : 0));
+    warp->pc = visit->start;
+    warp->end = visit->end;
+    warp_prepare(sm, warp, true);
 }
 
 static void move_on(Sm *sm, TimedWarp *warp)
 {
     account(sm, warp, warp->issued, warp->held_stall, warp->held_until);
-    if (++warp->pc < warp->end) {
+    if (++warp->pc < warp->end)
         warp_prepare(sm, warp, false);
-    } else if (warp->next_visit > warp->last_visit) {
+    else if (warp->next_visit <= warp->last_visit)
+        begin_visit(sm, warp);
+    else
         warp_retire(sm, warp);
-    } else {
-        warp->pc = warp->next_visit->start;
-        warp->end = warp->next_visit++->end;
-        account(sm, warp, warp->issued, STALL_BRANCH_RESOLVING,
-                warp->since + (Cycle)jump_cycles(sm, &sm->code[warp->issued], warp->pc));
-        warp_prepare(sm, warp, true);
-    }
 }
 
 void warps_release(Sm *sm, uint64_t slots, Cycle at)
@@ -134,7 +127,7 @@ static void account_queueing(Sm *sm, const Scheduler *scheduler, TimedWarp *warp
 {
     if (warp->since < now) {
         Cycle closed = closed_cycles(&scheduler->gates[warp->unit], now) - warp->closed_before;
-        Cycle dispatch = scheduler->dispatch_total - warp->dispatch_before;
+        Cycle dispatch = closed_cycles(&scheduler->dispatch, now) - warp->dispatch_before;
         account(sm, warp, warp->pc, throttle_of(warp->unit), MIN(warp->since + closed, now));
         account(sm, warp, warp->pc, STALL_DISPATCH_STALL, MIN(warp->since + dispatch, now));
         account(sm, warp, warp->pc, STALL_NOT_SELECTED, now);
@@ -176,18 +169,24 @@ static void enter_queue(Sm *sm, Gate *gate, Unit unit, Cycle now, double start)
         close_gate(gate, now, gate->starts[(gate->queued - depth) % MAX_QUEUE_DEPTH]);
 }
 
-/* Each bank gives one register a cycle. Returns the cycle at which the next may issue. */
-static Cycle read_registers(Scheduler *scheduler, const uint8_t *reads, Cycle now)
+/* For how many more cycles the scheduler is taken up with the instruction's registers. Each bank
+ * gives one in a cycle, and the reuse cache serves only a warp that follows itself. */
+static Cycle dispatch_cycles(const Costs *costs, Scheduler *scheduler, const SassInstruction *in,
+                             bool follows_itself, Cycle now)
 {
-    Cycle next = now + 1;
+    if (in->unit == UNIT_TENSOR && in->immediate > 0)
+        return (Cycle)costs->mma_dispatch;
+    if (in->unit == UNIT_SPECIAL)
+        return (Cycle)costs->special_dispatch;
+    if (in->is_wide)
+        return (Cycle)costs->wide_dispatch;
+    const uint8_t *reads = follows_itself ? in->fresh_bank_reads : in->bank_reads;
+    Cycle in_time = now + OPERAND_WINDOW, last_read = in_time;
     for (int bank = 0; bank < REGISTER_BANKS; bank++) {
-        Cycle *free_at = &scheduler->banks_free[bank];
-        *free_at = MAX(*free_at, now) + reads[bank];
-        if (*free_at > next + OPERAND_SLACK - 1)
-            next = *free_at - (OPERAND_SLACK - 1);
+        scheduler->banks_free[bank] = MAX(scheduler->banks_free[bank], now) + reads[bank];
+        last_read = MAX(last_read, scheduler->banks_free[bank]);
     }
-    scheduler->dispatch_total += next - (now + 1);
-    return next;
+    return last_read - in_time;
 }
 
 static void hold_board(TimedWarp *warp, uint8_t board, double until, Stall stall)
@@ -214,13 +213,13 @@ static void issue(Sm *sm, Scheduler *scheduler, uint32_t place, Cycle now)
     account_queueing(sm, scheduler, warp, now);
     sm->result.instructions++;
 
-    /* The reuse cache serves only a warp that follows itself. */
-    bool follows_itself = scheduler->favourite == (int)place;
-    Cycle next =
-        read_registers(scheduler, follows_itself ? in->fresh_bank_reads : in->bank_reads, now);
+    Cycle dispatch =
+        dispatch_cycles(sm->costs, scheduler, in, scheduler->favourite == (int)place, now);
+    close_gate(&scheduler->dispatch, now, now + 1 + dispatch);
     scheduler->favourite = (int)place;
     scheduler->favourite_yields = in->yields;
     warp->issued = warp->pc;
+    warp->rank = rank_of(warp->block->number, now);
     warp->held_until = 0;
 
     if (unit != UNIT_NONE && unit < UNIT_SPECIAL)
@@ -235,10 +234,10 @@ static void issue(Sm *sm, Scheduler *scheduler, uint32_t place, Cycle now)
         hold_board(warp, in->operand_board, issued.start + sm->costs->operand_latency,
                    unit == UNIT_GLOBAL ? STALL_LONG_SCOREBOARD : STALL_SHORT_SCOREBOARD);
     }
-    account(sm, warp, warp->pc, STALL_WAIT, now + in->stall_cycles);
+    account(sm, warp, warp->pc, STALL_WAIT, now + in->stall_cycles + (in->is_wide ? dispatch : 0));
     if (!warp->is_held)
         move_on(sm, warp);
-    scheduler->next = next;
+    scheduler->next = now + 1 + dispatch;
 }
 
 static uint32_t choose(Sm *sm, const Scheduler *scheduler, uint32_t eligible)
@@ -247,11 +246,11 @@ static uint32_t choose(Sm *sm, const Scheduler *scheduler, uint32_t eligible)
     if (eligible == favourite || ((eligible & favourite) && !scheduler->favourite_yields))
         return (uint32_t)scheduler->favourite;
     eligible &= ~favourite;
-    uint32_t oldest = first_lane(eligible);
+    uint32_t first = first_lane(eligible);
     FOR_ACTIVE_LANES (place, eligible & (eligible - 1))
-        if (warp_of(sm, scheduler, place)->age < warp_of(sm, scheduler, oldest)->age)
-            oldest = place;
-    return oldest;
+        if (warp_of(sm, scheduler, place)->rank < warp_of(sm, scheduler, first)->rank)
+            first = place;
+    return first;
 }
 
 void scheduler_step(Sm *sm, Scheduler *scheduler)

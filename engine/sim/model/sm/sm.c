@@ -59,7 +59,7 @@ static void start_warp(Sm *sm, ResidentBlock *block, uint32_t index, Cycle now)
                         .slot = (uint8_t)slot,
                         .index = (uint8_t)index,
                         .cut_short = itinerary->cut_short,
-                        .age = (uint64_t)sm->result.started_blocks * MAX_SM_WARPS + index,
+                        .rank = rank_of(block->number, 0),
                         .block = block};
     if (itinerary->visits->len == 0) {
         warp_retire(sm, warp);
@@ -77,6 +77,7 @@ static void start_block(Sm *sm, Cycle now)
     ResidentBlock *block = earliest_free_place(sm);
     const BlockItinerary *itinerary = sm->job->blocks->pdata[sm->result.started_blocks++];
     *block = (ResidentBlock){.itinerary = itinerary,
+                             .number = sm->result.started_blocks,
                              .live_warps = warps_per_block(sm),
                              .free_at = now,
                              .phases = g_new0(TimedPhase, itinerary->phase_count)};
@@ -119,13 +120,13 @@ SmResult sm_run(const SmJob *job)
     guint length = job->kernel->sass->code->len;
     g_autofree Sm *sm = g_new0(Sm, 1);
     g_autofree ResidentBlock *blocks = g_new0(ResidentBlock, job->resident_blocks);
-    g_autofree Cycle *code_ready = g_new0(Cycle, length);
+    g_autofree CodeLine *code_lines = g_new0(CodeLine, length / CODE_LINE_INSTRUCTIONS + 1);
     sm->job = job;
     sm->costs = job->costs;
     sm->code = sass_at(job->kernel->sass, 0);
     sm->provenance = job->kernel->provenance;
     sm->blocks = blocks;
-    sm->code_ready = code_ready;
+    sm->code_cache.lines = code_lines;
     sm->result = (SmResult){.stalls = g_new0(StallMix, length),
                             .conflicts = g_new0(double, length),
                             .scatter = g_new0(double, length),

@@ -1,6 +1,7 @@
 /* The state of the SM that is being timed. */
 #pragma once
 
+#include "engine/sim/model/sm/fetch.h"
 #include "engine/sim/model/sm/l1.h"
 #include "engine/sim/model/sm/outer.h"
 #include "engine/sim/model/sm/sm.h"
@@ -32,7 +33,7 @@ typedef struct {
     uint8_t unit;                      /* of the next instruction */
     uint8_t slot, index;               /* on the SM, and in its block */
     bool cut_short;
-    uint64_t age; /* lower for a warp that started earlier */
+    uint64_t rank; /* see rank_of */
     ResidentBlock *block;
 
     bool is_held;       /* at a barrier or an mbarrier */
@@ -40,7 +41,7 @@ typedef struct {
     Cycle held_until;   /* once it is known */
     uint32_t issued;    /* the instruction that it issued last */
 
-    Cycle copies_done, stores_done, products_done;
+    Cycle shared_done, copies_done, stores_done, products_done;
     Groups board_groups[SCOREBOARDS], product_groups;
 } TimedWarp;
 
@@ -58,6 +59,7 @@ typedef struct {
 
 struct ResidentBlock {
     const BlockItinerary *itinerary; /* NULL while the place is free */
+    uint32_t number;                 /* in the order of starting */
     uint32_t live_warps;
     Cycle free_at;
     TimedBarrier barriers[BLOCK_BARRIERS];
@@ -81,11 +83,22 @@ typedef struct {
     uint32_t wanted_units; /* those with ready warps */
     int favourite;         /* the warp that issued last */
     bool favourite_yields;
-    Cycle dispatch_total;
+    Gate dispatch; /* closed while an instruction reads its registers */
     Cycle banks_free[REGISTER_BANKS];
     Cycle light_half_free; /* of the FMA pipe */
     Gate gates[UNIT_COUNT];
 } Scheduler;
+
+/* Loads that can wait for lines that others have asked for ("24 loads, pending true"). */
+enum { PARKED_HITS = 384 };
+/* As many lines as can merge ("store4 rate": stride 32 does, and stride 128 does not). */
+enum { WAITING_STORES = 28 };
+
+typedef struct {
+    uint64_t line;
+    double leaves_at;
+    uint8_t sectors;
+} WaitingStore;
 
 typedef struct {
     const SmJob *job;
@@ -100,7 +113,8 @@ typedef struct {
     uint64_t held; /* a mask of slots */
     Cycle next_start, last_end;
     bool stopped;
-    Cycle *code_ready; /* per line of code; 0 until it is fetched */
+    CodeCache code_cache;
+    ConstantCache constant_cache;
 
     Server indexed;     /* see UNIT_INDEXED */
     Server data;        /* the banks that shared memory and L1 have in common */
@@ -108,6 +122,12 @@ typedef struct {
     Server bulk_engine; /* the TMA */
     double shared_wavefronts, l1_read_sectors, l1_hit_sectors, l1_written_sectors;
     double stores_done;
+    WaitingStore waiting_stores[WAITING_STORES]; /* a ring */
+    uint64_t stores;
+    double
+        parked[PARKED_HITS]; /* when each of the latest hits on a line still coming ends; a ring */
+    uint64_t parkings;
+    double awaited_hit; /* the latest arrival among the lines that the current load has hit */
     L1 l1;
     Outer outer;
 } Sm;
@@ -122,6 +142,12 @@ typedef struct {
 static inline Scheduler *scheduler_of(Sm *sm, const TimedWarp *warp)
 {
     return &sm->schedulers[warp->slot % SCHEDULERS_PER_SM];
+}
+
+/* The lower, the sooner a scheduler chooses the warp. */
+static inline uint64_t rank_of(uint32_t block_number, Cycle last_issue)
+{
+    return (uint64_t)block_number << 44 | last_issue;
 }
 
 static inline bool is_relieved(const Sm *sm, uint32_t pc, GainKind kind)

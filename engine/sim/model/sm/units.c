@@ -3,6 +3,8 @@
 
 /* The shape of a wgmma that each of its four warps does. */
 enum { GROUP_WARPS = 4, GROUP_ROWS = 64, GROUP_DEPTH = 16, HALF_BYTES = 2 };
+/* The Tensor Cores have a queue of their own, behind the one for shared memory. */
+enum { QUEUED_PRODUCTS = 8 };
 /* How long a warp sleeps is in a register. Most programs ask for about this. */
 enum { USUAL_SLEEP = 200 };
 
@@ -28,6 +30,14 @@ static Issue indexed_issue(Sm *sm, uint32_t passes, double now)
                    STALL_SHORT_SCOREBOARD};
 }
 
+static Issue constant_issue(Sm *sm, const Operation *operation, double now)
+{
+    Issue issue = indexed_issue(sm, MAX(operation->shape->distinct, 1), now);
+    issue.result +=
+        constants_arrival(&sm->constant_cache, sm->costs, operation, issue.start) - issue.start;
+    return issue;
+}
+
 static Issue banks_issue(Sm *sm, double latency, Stall stall, double now)
 {
     double start = server_take(&sm->data, now, 1);
@@ -50,7 +60,8 @@ static Issue group_product_issue(Sm *sm, TimedWarp *warp, const SassInstruction 
     warp->products_done = (Cycle)(pipe->free_at + costs->group_product_latency);
     if (in->ends_group)
         groups_add(&warp->product_groups, warp->products_done);
-    return (Issue){start, (double)warp->products_done, STALL_SHORT_SCOREBOARD};
+    return (Issue){MAX(now, start - QUEUED_PRODUCTS * cycles), (double)warp->products_done,
+                   STALL_SHORT_SCOREBOARD};
 }
 
 static Issue plain_issue(Sm *sm, TimedWarp *warp, const SassInstruction *in, double now)
@@ -78,7 +89,8 @@ static Issue meeting_issue(Sm *sm, TimedWarp *warp, const SassInstruction *in,
         Issue issue = indexed_issue(sm, 1, now);
         if (operation && !is_relieved(sm, warp->pc, GAIN_BARRIER))
             barrier_count_arrival(sm, warp, operation,
-                                  (Cycle)(sm->indexed.free_at + costs->barrier_latency));
+                                  MAX((Cycle)sm->indexed.free_at, warp->shared_done) +
+                                      (Cycle)costs->barrier_latency);
         return issue;
     }
     Issue issue = {now, now + costs->mbarrier_latency, STALL_LONG_SCOREBOARD};
@@ -124,7 +136,7 @@ Issue unit_issue(Sm *sm, TimedWarp *warp, Cycle cycle)
                   groups_down_to(&warp->board_groups[in->awaited_board], (uint32_t)in->immediate));
         return at_once;
     case ROLE_CONSTANT:
-        return indexed_issue(sm, operation ? MAX(operation->shape->distinct, 1) : 1, now);
+        return operation ? constant_issue(sm, operation, now) : indexed_issue(sm, 1, now);
     case ROLE_SHUFFLE:
         return banks_issue(sm, sm->costs->shuffle_latency, STALL_SHORT_SCOREBOARD, now);
     case ROLE_GROUP_PRODUCT: return group_product_issue(sm, warp, in, now);
