@@ -111,7 +111,9 @@ static void add_caret(const ReportLayout *layout, const Line *gutter, const char
 
 static void add_source_line(const ReportLayout *layout, int line, int column)
 {
-    g_autofree char *text = text_line(layout->report->source, line);
+    const Report *report = layout->report;
+    g_autofree char *text = column > 0 ? text_line(report->source, line)
+                                       : report_quote_line(report, report->file, line);
     if (!text)
         return;
     mention(layout, line, column);

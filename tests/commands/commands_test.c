@@ -109,6 +109,13 @@ TEST(run_explains_a_bank_conflict_from_the_model)
     assert_contains(outcome.err, "There is no memory picture");
 }
 
+TEST(the_solution_is_timed_beside_a_baseline_function_too)
+{
+    says("warpbook check tma-wgmma \"$SOURCE\"/labs/tma-wgmma/solution.cu --device sim", 0,
+         "Time of \"Comes within reach of cuBLAS\" (modelled) yours ");
+    assert_contains(outcome.out, "  the solution ");
+}
+
 TEST(json_keeps_the_contract)
 {
     says(CHECK LAB "wrong/no-guard.cu --seed 7 --format json", 1, "");
@@ -290,6 +297,7 @@ int main(void)
         IN_NEW_FOLDER(a_learner_goes_from_the_starter_to_a_pass),
         IN_NEW_FOLDER(pictures_and_traces_can_be_asked_for),
         IN_NEW_FOLDER(run_explains_a_bank_conflict_from_the_model),
+        IN_NEW_FOLDER(the_solution_is_timed_beside_a_baseline_function_too),
         IN_NEW_FOLDER(json_keeps_the_contract),
         IN_NEW_FOLDER(files_are_read_as_people_save_them),
         IN_NEW_FOLDER(wrong_calls_are_explained),

@@ -68,7 +68,9 @@ void baseline_run(lua_State *lua, const Judging *judging, double bytes)
         record_copy(lua, trial, bytes);
     } else {
         trial->subject = kind;
+        trial->in_baseline_file = true;
         trial_call_run(lua);
+        trial->in_baseline_file = false;
         trial->subject = NULL;
     }
     trial->in_baseline = false;

@@ -37,7 +37,7 @@ bool trial_is_secret(const Trial *trial)
 
 bool trial_times_helpers(const Trial *trial)
 {
-    return trial->in_baseline && !trial->subject;
+    return trial->in_baseline && !trial->in_baseline_file;
 }
 
 G_GNUC_NORETURN static void unwind(lua_State *lua)

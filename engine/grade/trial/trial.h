@@ -67,6 +67,7 @@ struct Trial {
     const CaseSpec *subject_case;
     bool has_checked;      /* `expect` or `ensure` was called */
     bool in_baseline;      /* the learner's part is over, and a speed check's baseline is running */
+    bool in_baseline_file; /* and that baseline is `run` on one of the lab's files */
     GArray *device_arrays; /* DeviceArray */
     GArray *expectations;  /* Expectation: those to check again after timing */
     GArray *steps;         /* GpuStep: what a timed trial did */
