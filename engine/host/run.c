@@ -6,7 +6,7 @@
 #include "engine/host/host.h"
 #include "engine/host/native.h"
 
-enum { TRACED_KERNELS = 4 };
+enum { TRACED_KERNELS = 16 };
 
 typedef struct {
     const RunRequest *request;

@@ -30,6 +30,11 @@ static const struct {
          "If loaded data were there when needed, this would take %s, not %s.",
          "Start these loads earlier: issue several before using any, or fetch the next step's "
          "data while working on this step's."},
+    [GAIN_REUSE] =
+        {"If each value loaded on %s were used four times, this would take %s, not %s.",
+         "If each value loaded were used four times, this would take %s, not %s.",
+         "The same values are loaded again and again. Let each thread work out several results, "
+         "and keep what they have in common in registers."},
     [GAIN_ATOMICS] =
         {"If the atomics on %s did not collide, this would take %s, not %s.",
          "If atomics did not collide, this would take %s, not %s.",

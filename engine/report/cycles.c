@@ -40,7 +40,7 @@ const char *gain_kind_name(GainKind kind)
         [GAIN_PREFETCHING] = "prefetching",       [GAIN_ATOMICS] = "atomics",
         [GAIN_SLOW_MATH] = "slow-math",           [GAIN_BARRIER] = "barrier",
         [GAIN_LOCAL_MEMORY] = "local-memory",     [GAIN_OCCUPANCY] = "occupancy",
-        [GAIN_MORE_BLOCKS] = "more-blocks",
+        [GAIN_MORE_BLOCKS] = "more-blocks",       [GAIN_REUSE] = "reuse",
     };
     return names[kind];
 }

@@ -64,6 +64,7 @@ typedef enum {
     GAIN_BANK_CONFLICTS, /* on a line */
     GAIN_COALESCING,     /* on a line: neighbouring lanes at neighbouring addresses */
     GAIN_PREFETCHING,    /* the loads of a line had arrived by the time that they were needed */
+    GAIN_REUSE,          /* a line loaded a quarter as often, and kept the values in registers */
     GAIN_ATOMICS,        /* those of a line did not collide */
     GAIN_SLOW_MATH,      /* a line's divisions, doubles or special functions cost what a sum does */
     GAIN_BARRIER,        /* nobody waited at a line's barrier */

@@ -8,7 +8,7 @@
     X(WAIT,               wait,               "waiting for arithmetic")              \
     X(LONG_SCOREBOARD,    long_scoreboard,    "waiting for global memory")           \
     X(SHORT_SCOREBOARD,   short_scoreboard,   "waiting for shared memory or a slow function") \
-    X(BARRIER,            barrier,            "waiting for other warps, or for wgmma") \
+    X(BARRIER,            barrier,            "waiting for other warps")               \
     X(MATH_PIPE_THROTTLE, math_pipe_throttle, "queuing for an arithmetic unit")      \
     X(MIO_THROTTLE,       mio_throttle,       "queuing for shared memory or a slow function") \
     X(LG_THROTTLE,        lg_throttle,        "queuing for global or local memory")  \

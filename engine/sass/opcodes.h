@@ -27,7 +27,6 @@ typedef enum {
     ROLE_RECONVERGE,
     ROLE_SHUFFLE,
     ROLE_FENCE,
-    ROLE_SLEEP,
     ROLE_CLOCK,
     ROLE_COPY_COMMIT,  /* ends a group of cp.async */
     ROLE_BULK_COMMIT,  /* ends a group of bulk stores */
@@ -45,6 +44,7 @@ typedef enum {
     ROLE_MBARRIER_ARRIVE,
     ROLE_MBARRIER_WAIT,
     ROLE_BULK_COPY,
+    ROLE_SLEEP,
     ROLE_COUNT,
     FIRST_RECORDED_ROLE = ROLE_LOAD,
     FIRST_ORDERED_ROLE = ROLE_BARRIER,

@@ -6,7 +6,7 @@
 #include "engine/sim/check/touches.h"
 #include "engine/sim/check/trace.h"
 #include "engine/sim/model/cache.h"
-#include "engine/sim/model/latency.h"
+#include "engine/sim/model/clock.h"
 #include "engine/sim/model/timing.h"
 
 void launch_attach_observers(GridPlan *plan, Findings *findings, Profile *profile)
@@ -16,8 +16,7 @@ void launch_attach_observers(GridPlan *plan, Findings *findings, Profile *profil
     if (plan->launch->traced)
         trace_attach(plan, profile);
     cache_attach(plan, profile);
-    if (plan->kernel->reads_clock)
-        latency_attach(plan);
+    clock_attach(plan);
     timing_attach(plan, profile, true); /* last, since it works from what the others counted */
 }
 

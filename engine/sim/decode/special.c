@@ -2,8 +2,7 @@
 #include "engine/sim/decode/decoder.h"
 #include "engine/sim/machine/cluster.h"
 
-/* A lone warp issues a dependent instruction about this often. */
-enum { CYCLES_PER_INSTRUCTION = 4, RESERVED_SCRATCH_START = 64 };
+enum { RESERVED_SCRATCH_START = 64 };
 
 static uint32_t component(Dim3 value, uint32_t axis)
 {
@@ -11,14 +10,15 @@ static uint32_t component(Dim3 value, uint32_t axis)
 }
 
 /* `done` is the instruction's position in its basic block, which has not been counted yet. */
-static uint64_t cycles(const Warp *warp, uint32_t done)
+static uint64_t cycles(Warp *warp, uint32_t done)
 {
-    uint64_t now = (warp->instructions + done) * CYCLES_PER_INSTRUCTION + warp->waited_cycles;
+    uint64_t now = warp->instructions + done + warp->waited_cycles;
+    ANNOUNCE(warp->runner, clock, &(ClockEvent){warp, warp->instructions + done, &now});
     warp->runner->latest_clock = MAX(warp->runner->latest_clock, now);
     return now;
 }
 
-static uint64_t nanoseconds(const Warp *warp, uint32_t done)
+static uint64_t nanoseconds(Warp *warp, uint32_t done)
 {
     return cycles(warp, done) * 1000 / (uint32_t)plan_of(warp)->simulator->device.model.boost_mhz;
 }
@@ -65,7 +65,7 @@ static uint64_t nanoseconds(const Warp *warp, uint32_t done)
 enum { UNIFORM_REGISTERS(AS_ENUM) LANE_REGISTERS(AS_ENUM) SPECIAL_TID, SPECIAL_UNKNOWN };
 enum { DETAIL_SHIFT = 8 };
 
-static uint64_t uniform_value(const Warp *warp, uint32_t id, uint32_t detail)
+static uint64_t uniform_value(Warp *warp, uint32_t id, uint32_t detail)
 {
     const GridPlan *plan = plan_of(warp);
     const GpuModel *model = &plan->simulator->device.model;

@@ -197,6 +197,13 @@ typedef struct {
     Operand from;
 } SumEvent;
 
+/* The warp reads a clock. Execution knows no time, so a listener says what it shows. */
+typedef struct {
+    Warp *warp;
+    uint64_t instructions; /* that the warp has run */
+    uint64_t *cycles;
+} ClockEvent;
+
 // clang-format off
 #define EVENTS(X)                                                                                  \
     X(block_start,      BlockEvent)                                                                \
@@ -222,6 +229,7 @@ typedef struct {
     X(async_span,       AsyncSpanEvent)                                                            \
     X(product,          ProductEvent)                                                              \
     X(sum,              SumEvent)                                                                  \
+    X(clock,            ClockEvent)                                                                \
     X(mistake,          Mistake)
 // clang-format on
 

@@ -7,6 +7,8 @@
 static const double EVEN_ENOUGH = 0.02;
 /* With more waves than this, the order of uneven blocks hardly matters. */
 enum { MOST_DEALT_WAVES = 48 };
+/* A warp that takes so many numbers from one counter is drawing its work from it. */
+enum { FEWEST_TICKETS = 4 };
 
 /* The sizes that the driver may set aside for shared memory, out of L1. */
 static const int CARVE_OUT_KB[] = {0, 8, 16, 32, 64, 100, 132, 164, 196, 228};
@@ -98,6 +100,33 @@ static void give_sm_its_blocks(Study *study)
     }
 }
 
+static bool takes_tickets(const WarpRecord *warp, const MachineKernel *kernel)
+{
+    const Operation *first = NULL;
+    int tickets = 0;
+    for (guint i = 0; i < warp->operations->len && tickets < FEWEST_TICKETS; i++) {
+        const Operation *operation = &g_array_index(warp->operations, Operation, i);
+        if (operation->role != ROLE_ATOMIC || operation->space != PTX_SPACE_GLOBAL ||
+            !kernel->returns_value[operation->origin])
+            continue;
+        first = first ?: operation;
+        tickets += operation->address == first->address;
+    }
+    return tickets == FEWEST_TICKETS;
+}
+
+/* Blocks that draw their work from a counter share it evenly on a GPU. Here they run one after
+ * another, so the first takes it all. */
+static bool drains_a_queue(const Study *study)
+{
+    const BlockRecord *first = study->own->pdata[0];
+    bool has_most = block_record_load(first).total > study->grid_work / 2;
+    for (uint32_t warp = 0; has_most && warp < first->warp_count; warp++)
+        if (takes_tickets(&first->warps[warp], study->evidence.kernel))
+            return study->grid_blocks > 1;
+    return false;
+}
+
 static void plan_job(Study *study)
 {
     const Evidence *evidence = &study->evidence;
@@ -113,7 +142,8 @@ static void plan_job(Study *study)
         .resident_blocks = (uint32_t)MAX(profile->occupancy.blocks, 1),
         .l1_bytes = l1_bytes_beside(evidence->model, profile),
         .stack_bytes = MAX((uint32_t)profile->stack_bytes, evidence->kernel->ptx->stack_bytes),
-        .crowd = CLAMP(study->grid_work / busiest_work, 1, even_crowd),
+        .crowd = study->drains_a_queue ? even_crowd
+                                       : CLAMP(study->grid_work / busiest_work, 1, even_crowd),
         .block_interval = study->costs.block_interval * even_crowd,
         .instruction_limit = evidence->instruction_limit};
 }
@@ -143,6 +173,7 @@ Study *study_new(const Evidence *evidence)
                             .blocks = (double)study->grid_blocks,
                             .waves = MAX(waves, 1)};
     study->regions = census_take(&census, &study->costs);
+    study->drains_a_queue = drains_a_queue(study);
     plan_job(study);
     return study;
 }
@@ -198,6 +229,12 @@ static double grid_ratio(const Study *study, Pace pace)
         return waves_even_cycles(mean, study->grid_blocks, (uint32_t)study->costs.sms, pace) /
                waves_even_cycles(mean, own_count, 1, pace);
     const BlockLoad *own = (const BlockLoad *)(void *)study->own_loads->data;
+    if (study->drains_a_queue) {
+        const BlockRecord *first = study->own->pdata[0];
+        BlockLoad shared = {mean.total, mean.total / (float)first->warp_count};
+        return waves_even_cycles(shared, study->grid_blocks, (uint32_t)study->costs.sms, pace) /
+               waves_cycles(own, own_count, 1, pace);
+    }
     return uneven_grid_cycles(study, pace) / waves_cycles(own, own_count, 1, pace);
 }
 

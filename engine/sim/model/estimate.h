@@ -29,6 +29,7 @@ typedef struct {
     uint64_t grid_blocks;
     double own_work, recorded_work, grid_work; /* instructions of PTX */
     double instructions;                       /* machine instructions of the itineraries */
+    bool drains_a_queue;
     SmJob job;
 } Study;
 

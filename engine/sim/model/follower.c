@@ -132,3 +132,12 @@ void follower_sort(GPtrArray *records)
 {
     g_ptr_array_sort(records, compare_records);
 }
+
+BlockLoad *follower_sorted_loads(GPtrArray *records)
+{
+    follower_sort(records);
+    BlockLoad *loads = g_new(BlockLoad, records->len);
+    for (guint i = 0; i < records->len; i++)
+        loads[i] = block_record_load(records->pdata[i]);
+    return loads;
+}

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/sim/machine/state.h"
-#include "engine/sim/model/follow/recording.h"
+#include "engine/sim/model/estimate.h"
 
 /* How many blocks the busiest SM gets, or as many as are worth following. */
 uint64_t follower_count(uint64_t blocks, uint32_t sms, uint32_t resident_blocks);
@@ -16,3 +16,5 @@ GPtrArray *follower_attach(GridPlan *plan, const MachineKernel *kernel, GArray *
 
 /* Puts records in the order of their blocks. */
 void follower_sort(GPtrArray *records);
+/* The same, and gives the load of each. The caller frees those. */
+BlockLoad *follower_sorted_loads(GPtrArray *records);

@@ -4,9 +4,9 @@
 #include "engine/sim/model/places.h"
 #include "engine/sim/model/sm/census.h"
 
-enum { MOST_TRIALS = 6 };
+enum { MOST_TRIALS = 6, SHARED_REREADS = 6 };
 /* A cost is tried if it may be this share of the time, and told if removing it gains as much. */
-static const double WORTHWHILE = 0.05;
+static const double WORTHWHILE = 0.05, WORTHWHILE_SECONDS = 0.5e-6;
 
 /* A cost on one line, or on all if `place.file` is NULL, and a first guess at its share of time. */
 typedef struct {
@@ -22,6 +22,7 @@ typedef struct {
     Place *places; /* per machine instruction */
     GArray *suspects;
     double warp_cycles;
+    bool rereads_shared; /* the kernel loads from shared memory far more than it stores there */
 } Inquiry;
 
 static void suspect(Inquiry *inquiry, GainKind kind, Place place, double share)
@@ -41,6 +42,13 @@ static void suspect(Inquiry *inquiry, GainKind kind, Place place, double share)
 static bool is_local(const SassInstruction *in)
 {
     return g_str_has_prefix(in->opcode, "LDL") || g_str_has_prefix(in->opcode, "STL");
+}
+
+/* Whether C++ can say it only with `asm`. */
+static bool is_wrapped(const SassInstruction *in)
+{
+    return in->role == ROLE_ASYNC_COPY || g_str_has_prefix(in->opcode, "LDSM") ||
+           g_str_has_prefix(in->opcode, "STSM");
 }
 
 static double slow_math_cycles(const Inquiry *inquiry, uint32_t pc)
@@ -69,10 +77,13 @@ static void examine(Inquiry *inquiry, uint32_t pc)
     GainKind collisions = in->role == ROLE_ATOMIC ? GAIN_ATOMICS : GAIN_BANK_CONFLICTS;
     double runs = sm->stalls[pc].of[STALL_SELECTED];
     suspect(inquiry, collisions, place, sm->conflicts[pc] / sm->cycles);
-    suspect(inquiry, GAIN_COALESCING, place, sm->scatter[pc] * line_cycles / sm->cycles);
+    if (in->role != ROLE_ATOMIC)
+        suspect(inquiry, GAIN_COALESCING, place, sm->scatter[pc] * line_cycles / sm->cycles);
     suspect(inquiry, GAIN_PREFETCHING, place, MIN(sm->latency[pc] / inquiry->warp_cycles, 1));
     suspect(inquiry, GAIN_SLOW_MATH, place,
             runs * slow_math_cycles(inquiry, pc) / SCHEDULERS_PER_SM / sm->cycles);
+    if (in->unit == UNIT_GLOBAL || inquiry->rereads_shared)
+        suspect(inquiry, GAIN_REUSE, place, (sm->rereading[pc] - sm->conflicts[pc]) / sm->cycles);
     if (in->role == ROLE_BARRIER)
         suspect(inquiry, GAIN_BARRIER, place,
                 sm->stalls[pc].of[STALL_BARRIER] / inquiry->warp_cycles);
@@ -92,8 +103,23 @@ static int compare_suspects(const void *first, const void *second)
     return (a->share < b->share) - (a->share > b->share);
 }
 
+static bool rereads_shared(const Inquiry *inquiry)
+{
+    double loaded = 0, stored = 0;
+    for (uint32_t pc = 0; pc < inquiry->kernel->sass->code->len; pc++) {
+        const SassInstruction *in = sass_at(inquiry->kernel->sass, pc);
+        double bytes = inquiry->estimate->sm.stalls[pc].of[STALL_SELECTED] * in->width;
+        loaded += in->unit == UNIT_SHARED && in->role == ROLE_LOAD ? bytes : 0;
+        stored += (in->unit == UNIT_SHARED && in->role == ROLE_STORE) || in->role == ROLE_ASYNC_COPY
+                      ? bytes
+                      : 0;
+    }
+    return stored > 0 && loaded > SHARED_REREADS * stored;
+}
+
 static void line_up(Inquiry *inquiry)
 {
+    inquiry->rereads_shared = rereads_shared(inquiry);
     for (uint32_t pc = 0; pc < inquiry->kernel->sass->code->len; pc++)
         inquiry->warp_cycles += stalls_total(&inquiry->estimate->sm.stalls[pc]);
     for (uint32_t pc = 0; pc < inquiry->kernel->sass->code->len; pc++)
@@ -141,7 +167,7 @@ static void tell(GArray *gains, const Study *study, const Estimate *estimate, Su
 {
     Gain gain = {suspect.kind, g_intern_string(suspect.place.file), suspect.place.line,
                  MAX(seconds, least_seconds(study))};
-    if (gain.seconds <= estimate->seconds * (1 - WORTHWHILE))
+    if (estimate->seconds - gain.seconds >= MAX(estimate->seconds * WORTHWHILE, WORTHWHILE_SECONDS))
         g_array_append_val(gains, gain);
 }
 
@@ -158,8 +184,9 @@ void gains_find(const DeviceModule *module, const Study *study, const Estimate *
     g_autofree Place *places = g_new0(Place, kernel->sass->code->len);
     for (uint32_t pc = 0; pc < kernel->sass->code->len; pc++) {
         Place chain[1 + MAX_CALLERS] = {0};
-        places_of(module, kernel, pc, chain);
-        places[pc] = chain[0];
+        int count = places_of(module, kernel, pc, chain);
+        /* A wrapper around one instruction says nothing, so its caller answers for it. */
+        places[pc] = chain[count > 1 && is_wrapped(sass_at(kernel->sass, pc)) ? 1 : 0];
     }
     g_autoptr(GArray) suspects = g_array_new(FALSE, FALSE, sizeof(Suspect));
     Inquiry inquiry = {study, estimate, kernel, places, suspects, .warp_cycles = 1};
@@ -179,6 +206,7 @@ void gains_find(const DeviceModule *module, const Study *study, const Estimate *
     const Costs *costs = &study->costs;
     double spread = costs->launch_seconds + estimate->saturated_seconds +
                     (costs->code_miss + 2 * costs->dram_latency) / costs->hertz;
-    tell(gains, study, estimate, (Suspect){.kind = GAIN_MORE_BLOCKS}, spread);
+    if (!kernel->ptx->reads_clock)
+        tell(gains, study, estimate, (Suspect){.kind = GAIN_MORE_BLOCKS}, spread);
     g_array_sort(gains, compare_gains);
 }

@@ -6,7 +6,6 @@
 
 #include "engine/base/numbers.h"
 #include "engine/sim/memory/pattern.h"
-#include "engine/sim/model/latency.h"
 
 #include <math.h>
 
@@ -20,7 +19,7 @@ static const double PARTIAL_STORE = 4;    /* on top, for a sector that a request
 static const double LONE_INSTRUCTION = 2.5; /* between two instructions of one warp */
 static const double BARRIER = 30, BARRIER_PER_WARP = 3;
 static const double SHARED_RETRY = 40; /* one more round of compare-and-swap */
-static const double BUSY_DRAM = 1.25 * DRAM_LATENCY;
+static const double L2_LATENCY = 270, BUSY_DRAM = 800;
 
 enum { SPECIAL_FUNCTION_LANES = 16 };
 

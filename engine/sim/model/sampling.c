@@ -5,6 +5,7 @@
 #include "engine/device/launch.h"
 #include "engine/sim/machine/cluster.h"
 #include "engine/sim/model/cache.h"
+#include "engine/sim/model/clock.h"
 #include "engine/sim/model/follower.h"
 #include "engine/sim/model/timing.h"
 #include "engine/sim/run/deeds.h"
@@ -63,10 +64,7 @@ static GArray *clusters_to_try(uint64_t clusters, uint64_t wanted, uint64_t seed
 
 static void conclude(const GridPlan *plan, GPtrArray *records, Profile *profile)
 {
-    follower_sort(records);
-    g_autofree BlockLoad *loads = g_new(BlockLoad, records->len);
-    for (guint i = 0; i < records->len; i++)
-        loads[i] = block_record_load(records->pdata[i]);
+    g_autofree BlockLoad *loads = follower_sorted_loads(records);
     timing_conclude(plan,
                     &(Evidence){.kernel = timing_machine_kernel(plan),
                                 .model = &plan->simulator->device.model,
@@ -91,6 +89,7 @@ static void mark_stored_allocations(G_GNUC_UNUSED void *context, const Grid *gri
 
 static DeviceStatus run_whole(GridPlan *plan, ModelledLaunch *modelled)
 {
+    clock_attach(plan);
     cache_attach(plan, modelled->profile);
     timing_attach(plan, modelled->profile, false);
     plan_listen(plan, &(Listener){.finish = mark_stored_allocations});
@@ -113,6 +112,7 @@ static DeviceStatus run_sample(GridPlan *plan, ModelledLaunch *modelled)
     Spending spending = {plan, .fewest_blocks = fewest * plan->cluster_blocks};
     if (modelled->deeds)
         deeds_attach(plan, modelled->deeds);
+    clock_attach(plan);
     GPtrArray *records = follower_attach(plan, timing_machine_kernel(plan), NULL);
     plan_listen(plan, &(Listener){.context = &spending, .block_end = hear_block_end});
     while (plan_advance(plan))

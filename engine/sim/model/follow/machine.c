@@ -79,6 +79,7 @@ static bool try_match(Matcher *matcher, uint32_t index, guint place)
     if (in->role >= FIRST_RECORDED_ROLE) {
         kernel->provenance[index].partner = origin;
         kernel->roles[origin] = in->role;
+        kernel->returns_value[origin] = in->result_board != NO_SCOREBOARD;
     }
     return true;
 }
@@ -299,7 +300,8 @@ MachineKernel *machine_kernel_new(const DecodedKernel *ptx, const char *listing)
                               .sass = sass,
                               .provenance = g_new0(Provenance, sass->code->len),
                               .landmarks = g_new0(Landmark, ptx->basic_blocks->len),
-                              .roles = g_new0(uint8_t, ptx->counted->len)};
+                              .roles = g_new0(uint8_t, ptx->counted->len),
+                              .returns_value = g_new0(bool, ptx->counted->len)};
     kernel->roads = roads_new(kernel);
 
     g_autoptr(GArray) lines = lines_in_order(kernel);
@@ -324,5 +326,6 @@ void machine_kernel_free(MachineKernel *kernel)
     g_free(kernel->provenance);
     g_free(kernel->landmarks);
     g_free(kernel->roles);
+    g_free(kernel->returns_value);
     g_free(kernel);
 }

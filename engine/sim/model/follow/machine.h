@@ -43,6 +43,7 @@ typedef struct {
     Provenance *provenance; /* per machine instruction */
     Landmark *landmarks;    /* per basic block of PTX */
     uint8_t *roles;         /* per counted instruction: the Role of its partners, if any */
+    bool *returns_value;    /* per counted instruction: whether the machine code uses its result */
     Roads *roads;
 } MachineKernel;
 

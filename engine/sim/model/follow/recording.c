@@ -217,13 +217,13 @@ static void hear_mbarrier(void *context, const MbarrierEvent *event)
     Operation *operation = own_operation(record, event->in, role);
     if (!operation && role != ROLE_BULK_COPY)
         operation = add_operation(record, event->in, role);
-    bool is_wait = event->action == MBARRIER_WAIT_OVER;
-    if (is_wait)
+    bool is_over = event->action == MBARRIER_WAIT_OVER;
+    if (is_over)
         record->failed_wait = NO_ORIGIN;
-    if (!operation || event->owner != event->warp->block || (is_wait && event->phase == 0))
+    if (!operation || event->owner != event->warp->block || (is_over && event->phase == 0))
         return;
     operation->phase =
-        phase_number(record_of(context, event->warp), event->index, event->phase - is_wait);
+        phase_number(record_of(context, event->warp), event->index, event->phase - is_over);
     operation->after_copies = event->after_copies;
 }
 
@@ -237,10 +237,10 @@ static void hear_async(void *context, const AsyncEvent *event)
         add_operation(record, event->in, ROLE_BULK_COPY)->writes = event->kind == ASYNC_BULK_STORE;
 }
 
-static bool is_mbarrier_wait(void *context, const Instruction *in,
-                             G_GNUC_UNUSED const PtxInstruction *ptx)
+static bool is_wait(void *context, const Instruction *in, G_GNUC_UNUSED const PtxInstruction *ptx)
 {
-    return in->begins_ptx && role_of(context, in) == ROLE_MBARRIER_WAIT;
+    Role role = role_of(context, in);
+    return in->begins_ptx && (role == ROLE_MBARRIER_WAIT || role == ROLE_SLEEP);
 }
 
 /* How often a wait fails depends on the simulator's order of warps, so only the last try is kept.
@@ -250,6 +250,12 @@ static void hear_wait(void *context, const InstructionEvent *event)
     WarpRecord *record = open_record(context, event->warp);
     if (!record)
         return;
+    if (role_of(context, event->in) == ROLE_SLEEP) {
+        if (event->lanes)
+            add_operation(record, event->in, ROLE_SLEEP)->nanoseconds =
+                planes_of(event->warp, event->in->operands[1])->lane[first_lane(event->lanes)];
+        return;
+    }
     if (record->failed_wait == event->in->origin) {
         g_array_set_size(record->steps, record->steps_before_wait);
         g_array_set_size(record->operations, record->operations_before_wait);
@@ -268,6 +274,6 @@ void recording_hook_up(Listener *listener)
     listener->barrier_arrival = hear_barrier;
     listener->mbarrier = hear_mbarrier;
     listener->async = hear_async;
-    listener->wants_instruction = is_mbarrier_wait;
+    listener->wants_instruction = is_wait;
     listener->instruction = hear_wait;
 }

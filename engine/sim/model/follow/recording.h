@@ -19,9 +19,10 @@ typedef struct {
     uint32_t step;    /* the one that it belongs to */
     uint32_t origin;
     union {
-        uint32_t phase;      /* the mbarrier's phase that it serves or awaits, or NO_PHASE */
-        uint32_t words;      /* of each lane, in a local access */
-        uint32_t wavefronts; /* of the shared end of a cp.async */
+        uint32_t phase;       /* the mbarrier's phase that it serves or awaits, or NO_PHASE */
+        uint32_t words;       /* of each lane, in a local access */
+        uint32_t wavefronts;  /* of the shared end of a cp.async */
+        uint32_t nanoseconds; /* of a sleep */
         struct {
             uint8_t number, expected_warps;
             bool waits;

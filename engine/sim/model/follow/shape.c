@@ -115,6 +115,10 @@ Shape *shape_intern(ShapeTable *table, const Shape *like, Shape *guess)
     *shape = *like;
     shape->distinct = distinct;
     shape->is_scattered = line_count >= FEWEST_SCATTERED_LINES && has_many_steps(like);
+    int sectors = 0;
+    for (int i = 0; i < line_count; i++)
+        sectors += (int)lane_count(lines[i].sectors);
+    shape->wastes_sectors = 2 * distinct * like->width <= sectors * SECTOR_BYTES;
     shape->line_count = (uint8_t)line_count;
     memcpy(shape->lines, lines, (size_t)line_count * sizeof *lines);
     g_hash_table_add(table->shapes, shape);

@@ -26,6 +26,7 @@ typedef struct {
     uint8_t wavefronts[SHAPE_WIDTHS]; /* see shape_wavefronts; 0 until asked for */
     uint8_t distinct;                 /* addresses; like the rest, only for PATTERN_GLOBAL */
     bool is_scattered;                /* over many lines, at no regular distances */
+    bool wastes_sectors;              /* it uses at most half of those that it touches */
     uint8_t line_count;
     LinePart lines[];
 } Shape;

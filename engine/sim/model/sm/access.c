@@ -4,6 +4,8 @@
 enum { WORD_BYTES = 4, ALL_SECTORS = 15 };
 /* The least that a cp.async takes of L1 ("cp.async rate, 4 bytes"). */
 enum { COPY_CYCLES = 4 };
+/* See GAIN_REUSE. */
+enum { REUSES = 4 };
 /* Above every allocation. */
 #define LOCAL_MEMORY (UINT64_C(1) << 52)
 
@@ -42,6 +44,7 @@ static Issue shared_issue(Sm *sm, TimedWarp *warp, const Operation *operation, d
             wavefronts = fewest;
     }
     sm->shared_wavefronts += wavefronts;
+    sm->result.rereading[pc] += in->role == ROLE_LOAD ? wavefronts : 0;
     double start = server_take(&sm->data, now, wavefronts);
     warp->shared_done = (Cycle)start + wavefronts;
     double latency = in->role == ROLE_ATOMIC ? sm->costs->shared_atomic_latency
@@ -219,8 +222,10 @@ static Issue global_issue(Sm *sm, TimedWarp *warp, const Operation *operation, d
                          .repeats = 1,
                          .wavefronts = shape_wavefronts(shape, in->width)};
     uint32_t fewest_lines = (shape->distinct * shape->width + LINE_BYTES - 1) / LINE_BYTES;
-    /* One more is only a matter of alignment. */
-    bool is_scattered = shape->line_count > fewest_lines + 1;
+    /* Rows of whole sectors waste nothing, however many lines they lie in. */
+    bool is_scattered = shape->line_count > fewest_lines + 1 && shape->wastes_sectors;
+    if (in->role == ROLE_LOAD && outer_is_reread(&sm->outer, operation->region))
+        sm->result.rereading[warp->pc] += access.wavefronts;
     if (is_scattered)
         sm->result.scatter[warp->pc] += shape->line_count - fewest_lines;
     if (is_scattered && is_relieved(sm, warp->pc, GAIN_COALESCING)) {
@@ -237,6 +242,9 @@ static Issue global_issue(Sm *sm, TimedWarp *warp, const Operation *operation, d
 Issue access_issue(Sm *sm, TimedWarp *warp, const Operation *operation, double now)
 {
     const SassInstruction *in = &sm->code[warp->pc];
+    if (in->role == ROLE_LOAD && is_relieved(sm, warp->pc, GAIN_REUSE) &&
+        warp->spared_loads++ % REUSES != 0)
+        return (Issue){now, now + 1, STALL_WAIT};
     if (in->on_stack || (operation && operation->space == PTX_SPACE_LOCAL))
         return local_issue(sm, warp, operation, now);
     if (operation ? operation->space == PTX_SPACE_SHARED : in->unit == UNIT_SHARED)

@@ -6,7 +6,7 @@
 
 /* Blocks sweep through an allocation if their numbers and their addresses correlate this well. */
 static const double SWEEP_CORRELATION = 0.9;
-static const double DENSE_SHARE = 0.75, MANY_SHARERS = 8;
+static const double DENSE_SHARE = 0.75, MANY_SHARERS = 8, REREADS = 4;
 
 typedef struct {
     uint64_t start, end;
@@ -25,6 +25,8 @@ typedef struct {
     double atomic_slices, atomics, hottest_atomics;
     double stored_lines, scattered_stored_lines;
     double opening_bytes; /* of each warp's first read */
+    Span block_opening;   /* of those of the current block */
+    double opening_spans; /* the bytes of each block's, summed */
     const WarpRecord *last_reader;
     double requested_lines, scattered_lines;
     double counted_sectors;        /* that the whole grid read from DRAM; 0 when unknown */
@@ -97,6 +99,15 @@ static void count_write(Tally *tally, LineState *state, const LinePart *part)
     state->written_bytes += MIN(part->bytes, room);
 }
 
+static void count_opening(Tally *tally, const Operation *operation)
+{
+    uint64_t bytes = (uint64_t)operation->shape->distinct * operation->shape->width;
+    const Shape *shape = operation->shape;
+    tally->opening_bytes += (double)bytes;
+    span_add(&tally->block_opening, line_of(operation, 0) * LINE_BYTES,
+             (line_of(operation, shape->line_count - 1) + 1) * LINE_BYTES);
+}
+
 static void count_operation(Census *census, const WarpRecord *warp, const Operation *operation)
 {
     Tally *tally = tally_of(census, operation);
@@ -107,7 +118,8 @@ static void count_operation(Census *census, const WarpRecord *warp, const Operat
         tally->scattered_stored_lines += shape->is_scattered ? shape->line_count : 0;
     }
     if (reads(operation)) {
-        tally->opening_bytes += tally->last_reader == warp ? 0 : shape->distinct * shape->width;
+        if (tally->last_reader != warp)
+            count_opening(tally, operation);
         tally->last_reader = warp;
         tally->read_bytes += shape->distinct * shape->width;
         tally->requested_lines += shape->line_count;
@@ -165,6 +177,8 @@ static void count_block(Census *census, const BlockRecord *record, bool is_probe
         if (tally->block_count > 0)
             correlate(&tally->sweep, record->index, tally->block_sum / tally->block_count);
         tally->block_sum = tally->block_count = 0;
+        tally->opening_spans += (double)(tally->block_opening.end - tally->block_opening.start);
+        tally->block_opening = (Span){0};
     }
 }
 
@@ -195,13 +209,19 @@ static double least_line_cycles(const Costs *costs, double lines, Span span, boo
     return is_dense ? costs->dram_dense_line : costs->dram_sparse_line;
 }
 
+static bool is_about_one(double ratio)
+{
+    return ratio > DENSE_SHARE && ratio < 1 / DENSE_SHARE;
+}
+
 /* In all-pairs work each thread first reads an element of its own, which brings all into L2. */
 static bool is_read_whole_at_first(const RegionUse *use, const Tally *tally,
                                    const CensusRequest *request)
 {
     double blocks = request->blocks / request->records->len;
     double share = tally->opening_bytes * blocks / (use->fetches * FETCH_BYTES);
-    return use->sharers >= MANY_SHARERS && share > DENSE_SHARE && share < 1 / DENSE_SHARE;
+    double density = tally->opening_bytes / tally->opening_spans;
+    return use->sharers >= MANY_SHARERS && is_about_one(share) && is_about_one(density);
 }
 
 static void infer_reads(RegionUse *use, const Tally *tally, const CensusRequest *request,
@@ -218,6 +238,8 @@ static void infer_reads(RegionUse *use, const Tally *tally, const CensusRequest 
 
     use->useful_bytes = MIN(tally->read_bytes * request->replication, use->fetches * FETCH_BYTES);
     use->scattered = tally->scattered_lines > tally->requested_lines / 2;
+    use->is_reread = !use->scattered && tally->read_bytes * request->replication >
+                                            REREADS * use->fetches * FETCH_BYTES;
     use->read_again = !sweeps(tally->sweep) && unshared > use->fetches;
     double sharers = unshared / use->fetches;
     use->sharers = tally->read_lines * request->replication / lines;

@@ -19,6 +19,7 @@ typedef struct {
     /* How many SMs ask for one of them at about the same time. All wait, and one fetch serves. */
     double companions;
     double sharers;      /* SMs that ever use one line */
+    bool is_reread;      /* each byte several times, by whichever threads */
     bool read_again;     /* by later waves of blocks, which may find it in L2 */
     bool scattered;      /* read at random */
     double useful_bytes; /* read, or written and then evicted */

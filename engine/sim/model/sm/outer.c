@@ -24,6 +24,12 @@ static const RegionUse *use_of(const Outer *outer, uint32_t region)
     return region < outer->regions->len ? &g_array_index(outer->regions, RegionUse, region) : NULL;
 }
 
+bool outer_is_reread(const Outer *outer, uint32_t region)
+{
+    const RegionUse *use = use_of(outer, region);
+    return use && use->is_reread;
+}
+
 static double next_chance(Outer *outer)
 {
     return chance_of(++outer->requests);

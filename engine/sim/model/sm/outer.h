@@ -42,6 +42,9 @@ typedef struct {
 void outer_init(Outer *outer, const Costs *costs, const GArray *regions, double crowd);
 void outer_clear(Outer *outer);
 
+/* Whether the grid reads each byte of the allocation several times. */
+bool outer_is_reread(const Outer *outer, uint32_t region);
+
 /* `in_flight` is how many lines L1 can wait for at once. */
 OuterReply outer_read(Outer *outer, const OuterRequest *request, double in_flight);
 OuterReply outer_write(Outer *outer, const OuterRequest *request);

@@ -130,7 +130,8 @@ SmResult sm_run(const SmJob *job)
     sm->result = (SmResult){.stalls = g_new0(StallMix, length),
                             .conflicts = g_new0(double, length),
                             .scatter = g_new0(double, length),
-                            .latency = g_new0(double, length)};
+                            .latency = g_new0(double, length),
+                            .rereading = g_new0(double, length)};
     g_assert(job->resident_blocks * warps_per_block(sm) <= MAX_SM_WARPS);
     for (int i = 0; i < SCHEDULERS_PER_SM; i++)
         sm->schedulers[i].next = sm->schedulers[i].next_wake = NEVER;
@@ -155,4 +156,5 @@ void sm_result_clear(SmResult *result)
     g_free(result->conflicts);
     g_free(result->scatter);
     g_free(result->latency);
+    g_free(result->rereading);
 }

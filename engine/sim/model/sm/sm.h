@@ -27,6 +27,7 @@ typedef struct {
     uint64_t instruction_limit; /* it stops after so many, or where a warp's record does */
     const Relief *relief;       /* may be NULL */
     GArray *schedule;           /* gets WarpSpans whose `line` is a machine instruction; or NULL */
+    GPtrArray *clock_readings;  /* a GArray for each warp of each block gets its cycles; or NULL */
 } SmJob;
 
 typedef struct {
@@ -40,6 +41,7 @@ typedef struct {
     /* Per machine instruction: what it cost beyond the least that it could, in cycles of the unit
      * that it kept busy or, for a load from beyond L1, of waiting. */
     double *conflicts, *scatter, *latency;
+    double *rereading; /* wavefronts of shared loads, and of global loads of what is read often */
     double busy[RESOURCE_COUNT]; /* cycles */
     double l2_cycles;            /* those of RESOURCE_L2 in L2 itself, not on the way there */
     MemoryTraffic traffic;       /* of this SM */

@@ -36,10 +36,11 @@ typedef struct {
     uint64_t rank; /* see rank_of */
     ResidentBlock *block;
 
-    bool is_held;       /* at a barrier or an mbarrier */
-    uint8_t held_stall; /* Stall */
-    Cycle held_until;   /* once it is known */
-    uint32_t issued;    /* the instruction that it issued last */
+    bool is_held;          /* at a barrier or an mbarrier */
+    uint8_t held_stall;    /* Stall */
+    Cycle held_until;      /* once it is known */
+    uint32_t spared_loads; /* see GAIN_REUSE */
+    uint32_t issued;       /* the instruction that it issued last */
 
     Cycle shared_done, copies_done, stores_done, products_done;
     Groups board_groups[SCOREBOARDS], product_groups;
@@ -59,7 +60,7 @@ typedef struct {
 
 struct ResidentBlock {
     const BlockItinerary *itinerary; /* NULL while the place is free */
-    uint32_t number;                 /* in the order of starting */
+    uint32_t number;                 /* in the order of starting, from 1 */
     uint32_t live_warps;
     Cycle free_at;
     TimedBarrier barriers[BLOCK_BARRIERS];

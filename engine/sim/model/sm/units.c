@@ -5,8 +5,6 @@
 enum { GROUP_WARPS = 4, GROUP_ROWS = 64, GROUP_DEPTH = 16, HALF_BYTES = 2 };
 /* The Tensor Cores have a queue of their own, behind the one for shared memory. */
 enum { QUEUED_PRODUCTS = 8 };
-/* How long a warp sleeps is in a register. Most programs ask for about this. */
-enum { USUAL_SLEEP = 200 };
 
 void groups_add(Groups *groups, Cycle end)
 {
@@ -112,6 +110,15 @@ static Issue meeting_issue(Sm *sm, TimedWarp *warp, const SassInstruction *in,
     return issue;
 }
 
+static void note_reading(const Sm *sm, const TimedWarp *warp, Cycle cycle)
+{
+    const GPtrArray *all = sm->job->clock_readings;
+    uint32_t warp_count = warp->block->itinerary->record->warp_count;
+    if (all)
+        g_array_append_val(
+            (GArray *)all->pdata[(warp->block->number - 1) * warp_count + warp->index], cycle);
+}
+
 Issue unit_issue(Sm *sm, TimedWarp *warp, Cycle cycle)
 {
     const SassInstruction *in = &sm->code[warp->pc];
@@ -148,7 +155,12 @@ Issue unit_issue(Sm *sm, TimedWarp *warp, Cycle cycle)
         warp_hold(sm, warp, STALL_MEMBAR,
                   (Cycle)(MAX(now, sm->stores_done) + sm->costs->fence_latency));
         return at_once;
-    case ROLE_SLEEP: warp_hold(sm, warp, STALL_SLEEPING, cycle + USUAL_SLEEP); return at_once;
+    case ROLE_SLEEP:
+        if (operation)
+            warp_hold(sm, warp, STALL_SLEEPING,
+                      (Cycle)(now + operation->nanoseconds * sm->costs->hertz / 1e9));
+        return at_once;
+    case ROLE_CLOCK: note_reading(sm, warp, cycle); return plain_issue(sm, warp, in, now);
     case ROLE_BARRIER:
     case ROLE_MBARRIER_ARRIVE:
     case ROLE_MBARRIER_WAIT:
