@@ -4,12 +4,16 @@ local sums = {}
 sums.kernel = "sum(const float *x, float *total, int n)"
 sums.cases = { { n = 1 }, { n = 33 }, { n = 1024 }, { n = 5003 }, { n = 16384 } }
 
---- A `run` with blocks of `threads`, each of which covers `elements`.
-function sums.run(threads, elements)
+--- A `run` with blocks of `threads`, each of which covers `elements`. Small cases hold
+--- multiples of `step`, a power of two that is 1 by default.
+function sums.run(threads, elements, step)
     return function(case)
         -- Whole numbers add up exactly in any order, as long as the sums stay below 2^24.
         local lowest = case.n < 1 << 20 and 1 or -8
         local x = random("i8", case.n, lowest, 8):to("f32")
+        if step and lowest > 0 then
+            x = x * step
+        end
         local total, blocks = inout(zeros("f32", 1)), ceil_div(case.n, elements)
         launch { grid = blocks, block = threads, args = { x, total, case.n } }
         expect(total, x:sum(), { exact = true })

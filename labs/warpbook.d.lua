@@ -84,6 +84,7 @@
 ---@field baseline_name? string
 ---@field bytes? Limit
 ---@field flops? Limit
+---@field modelled? boolean where there is no GPU, have the cycle-level model judge it
 
 ---@class Counts every counter of docs/report.md, and these
 ---@field load_sector_ratio number

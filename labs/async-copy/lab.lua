@@ -6,7 +6,7 @@ return lab {
     capability = "8.0",
     points = 10,
     cases = {
-        { m = 128, n = 128, k = 32 }, { m = 256, n = 128, k = 64 }, { m = 128, n = 128, k = 288 },
+        { m = 128, n = 128, k = 32 }, { m = 256, n = 256, k = 64 }, { m = 128, n = 128, k = 288 },
     },
     run = products.run_fp16(128, 128),
 

@@ -14,6 +14,7 @@ return lab {
     budgets = {
         { name = "The GPU does the arithmetic", id = "cpu-answer", pictures = {}, measure = "flops",
           at_least = function(case) return 2 * case.n end },
+        { name = "The threads share the work", measure = "lane_efficiency", at_least = 0.5 },
         { name = "Moves only what is needed", id = "extra-copy", unit = "bytes",
           measure = function(run) return run.bytes_to_device + run.bytes_to_host end,
           at_most = function(case) return 12 * case.n end,
@@ -35,6 +36,7 @@ return lab {
         { when = "invalid-launch", "`n / 256` rounds down, and a block holds at most 1,024 threads." },
         { when = "wrong-output", "The kernel changes the device's copy. Is it copied back to `y`?" },
         { when = "cpu-answer", "The result must come from the kernel, not from a loop on the host." },
+        { when = "lane_efficiency", "Launch a thread for each element, in blocks of whole warps." },
         { when = "extra-copy", "`x` has not changed, so it need not come back." },
         { when = "leak", "Each `cudaMalloc` needs its `cudaFree`." },
     },

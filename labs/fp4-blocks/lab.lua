@@ -28,8 +28,8 @@ return lab {
 
     budgets = { { name = "Decodes in registers", measure = "local_bytes", at_most = 0 } },
     speed = {
-        { name = "Outruns FP32 weights", case = { rows = 4096, cols = 4096 }, at_least = 1.2, modelled = true,
-          baseline_name = "cuBLAS on the same weights in FP32",
+        { name = "Outruns FP32 weights", case = { rows = 4096, cols = 4096 }, at_least = 1.2,
+          modelled = true, baseline_name = "cuBLAS on the same weights in FP32",
           baseline = function(_, run)
               gemm { a = run.weights, b = run.args.x, c = run.args.y }
           end },

@@ -18,14 +18,18 @@ return lab {
         { name = "ragged: 7 x 45", rows = 7, cols = 45, around = 0 },
         { name = "scores near 500", rows = 5, cols = 100, around = 500 },
         { name = "scores near -500", rows = 5, cols = 100, around = -500 },
+        { name = "one score far above the rest", rows = 5, cols = 100, around = 0, spike = 200 },
         { name = "long rows: 18 x 1024", rows = 18, cols = 1024, around = 0 },
     },
 
     run = function(case)
         local shape = { case.rows, case.cols }
         local x, y = random("f32", shape, case.around - 4, case.around + 4), output("f32", shape)
+        if case.spike then
+            x:set(2, case.cols - 1, case.spike)
+        end
         launch { grid = ceil_div(case.rows, 4), block = 128, args = { x, y, case.rows, case.cols } }
-        expect(y, x:softmax(), { rel = 1e-4, abs = 0 })
+        expect(y, x:softmax(), { rel = 1e-4, abs = 1e-30 })
     end,
 
     budgets = {
@@ -40,7 +44,7 @@ return lab {
             points = 3,
             case = { rows = 16384, cols = 1024, around = 0 },
             baseline = "copy",
-            at_least = 0.65,
+            at_least = 0.75,
             modelled = true,
         },
     },
@@ -53,6 +57,7 @@ return lab {
         "Pad with `-INFINITY`, whose exponential is 0. Then every later pass works on `v`, and only "
             .. "the last one stores.",
         { when = { "rereads", "slow" }, "Keep the row in registers from the first pass to the last." },
+        { when = "slow", "Let each lane take every 32nd column, and combine the lanes' results with shuffles." },
         { when = "rewrites", "The exponentials are only needed again by the same lane. They need not go to `y`." },
         {
             when = "local_bytes",

@@ -30,7 +30,7 @@ return lab {
 
     speed = {
         {
-            name = "Spends the bandwidth on x, gain and y", case = { n = 1 << 23 }, points = 2,
+            name = "Spends the bandwidth on x, gain and y", case = { n = 1 << 24 }, points = 2,
             measure = function(run, case)
                 return 100 * 12 * case.n / run.kernel_seconds / (gpu().memory_gbps * 1e9)
             end,

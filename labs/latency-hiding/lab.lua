@@ -24,7 +24,6 @@ return lab {
             blame = "memory_stalls",
             at_least = 450,
         },
-        { name = "Accesses are still coalesced", measure = "sector_ratio", at_most = 1.1 },
     },
 
     speed = {
@@ -34,7 +33,7 @@ return lab {
             case = { n = 1 << 24 },
             baseline = "starter.cu",
             baseline_name = "the starter",
-            at_least = 2,
+            at_least = 1.5,
             modelled = true,
         },
     },
@@ -52,8 +51,8 @@ return lab {
                 .. "knows, `out` overlaps `in`. Write all the loads first.",
         },
         {
-            when = "sector_ratio",
-            "In each single load, neighbouring lanes must still take neighbouring elements. "
+            when = "slow",
+            "A load is cheapest when neighbouring lanes take neighbouring elements. "
                 .. "Put a thread's own elements far apart, or use one `float4`.",
         },
         { when = "out-of-bounds", "The last trip may be incomplete. Every element needs its own guard." },

@@ -19,7 +19,7 @@ return lab {
           end },
         { name = "No bank conflicts", measure = "bank_conflict_ratio", at_most = 1.1, points = 3 },
     },
-    speed = { modelled(products.beats_starter(1.05), 4) },
+    speed = { modelled(products.beats_starter(1.25), 4) },
 
     pictures = { "banks", "source", "fragment" },
     hints = {

@@ -26,6 +26,7 @@ local function picks_the_faster(n, steps)
 end
 
 local long_job = { n = 12001, steps = 15 }
+local gpu_job = { name = "a long job", n = long_job.n, steps = long_job.steps, needs = "kernels" }
 
 return lab {
     program = "cool(float *x, int n, int steps)",
@@ -37,7 +38,7 @@ return lab {
         local before = random("f32", case.n, 100, 900)
         local x = inout(before)
         -- Some jobs belong on the CPU. The budgets say which.
-        call { args = { x, case.n, case.steps }, needs = "nothing" }
+        call { args = { x, case.n, case.steps }, needs = case.needs or "nothing" }
         expect(x, (before - 20) * 0.98 ^ case.steps + 20, { rel = 2e-5 })
     end,
 
@@ -51,7 +52,7 @@ return lab {
         picks_the_faster(100000, 1),
         picks_the_faster(24000, 4),
         picks_the_faster(24000, 5),
-        programs.gpu_does(function(case) return 2 * case.n * case.steps end),
+        programs.gpu_does(function(case) return 2 * case.n * case.steps end, gpu_job),
         programs.no_leak,
     },
 

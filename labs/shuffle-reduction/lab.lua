@@ -5,7 +5,7 @@ return lab {
     kernel = sums.kernel,
     points = 10,
     cases = sums.cases,
-    run = sums.run(1024, 1024),
+    run = sums.run(1024, 1024, 0.25),
 
     budgets = {
         sums.one_atomic(1),

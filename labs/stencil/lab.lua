@@ -42,7 +42,7 @@ return lab {
             case = { n = 1 << 24 },
             baseline = "starter.cu",
             baseline_name = "the starter",
-            at_least = 0.95,
+            at_least = 0.8,
             modelled = true,
         },
     },

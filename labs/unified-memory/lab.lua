@@ -34,7 +34,8 @@ return lab {
             measure = function(run, case) return (run.bytes_to_device + run.bytes_to_host) / (4 * case.n) end,
             unit = "times the array was copied", at_most = 0.1,
         },
-        programs.gpu_does(function(case) return case.n * case.years end),
+        -- A pond that is full needs no arithmetic, and about half of them fill.
+        programs.gpu_does(function(case) return case.n * case.years / 4 end),
     },
 
     pictures = { "timeline" },

@@ -28,6 +28,7 @@ return lab {
         { when = "out-of-bounds", "Threads come in blocks of 256, so some have no element. Which?" },
         { when = "race", "Two threads chose one element. `threadIdx.x` restarts in each block." },
         { when = "loop", "Every thread runs all of your code, loop and all. Give each just one `i`." },
+        { when = "slow", "A block runs on one SM. Give every block its own 256 elements." },
         { when = "input-changed", "`a` and `b` are the caller's. Write only to `c`." },
     },
 }

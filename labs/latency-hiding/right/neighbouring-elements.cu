@@ -1,5 +1,4 @@
-// expect: sector_ratio
-// Eight loads are in flight, but each has a stride of eight.
+// Eight loads are in flight. Each has a stride of eight, but L1 serves the later ones.
 constexpr int BATCH = 8; // loads in flight for each thread
 
 __global__ void square(const float *in, float *out, int n)
