@@ -49,6 +49,7 @@ static Probe *add_probe(Verification *v, ProbeKind kind, const char *file)
                                  .device = v->on_gpu ? "gpu" : simulator,
                                  .seed = 1,
                                  .threads = v->on_gpu ? 0 : 1,
+                                 .untimed = v->options->is_untimed,
                                  .show_hidden = true,
                                  .fail_fast = kind != PROBE_WRONG && kind != PROBE_STARTER}};
     g_ptr_array_add(v->probes, probe);
@@ -109,12 +110,14 @@ static void plan_wrong_answer(Verification *v, const char *file)
     /* The model must find what a GPU finds. */
     bool is_measured = v->on_gpu || (!*simulated && names_a_speed_check(v, measured));
     GStrv reasons = is_measured ? measured : simulated;
+    if (!v->on_gpu && v->options->is_untimed && names_a_speed_check(v, reasons))
+        return;
     if (*reasons) {
         Probe *probe = add_answer(v, PROBE_WRONG, file);
         if (!probe)
             return;
         probe->reasons = g_strdupv(reasons);
-        probe->request.untimed = v->options->is_quick && !names_a_speed_check(v, reasons);
+        probe->request.untimed |= v->options->is_quick && !names_a_speed_check(v, reasons);
     } else if (!v->on_gpu && *measured) {
         plan_right_answer(v, file);
     } else if (!v->on_gpu) {
@@ -163,7 +166,7 @@ static void plan(Verification *v)
     for (int seed = 1; seed <= (v->on_gpu ? 1 : v->options->seeds); seed++) {
         GradeRequest *request = &add_probe(v, PROBE_SOLUTION, "solution.cu")->request;
         request->seed = (uint64_t)seed;
-        request->untimed = seed > 1;
+        request->untimed |= seed > 1;
     }
     add_probe(v, PROBE_STARTER, "starter.cu");
     plan_folder(v, "right", plan_right_answer);

@@ -18,7 +18,8 @@ typedef struct {
     const char *device; /* as for --device */
     int seeds;          /* on which the solution must pass */
     bool mutants;
-    bool is_quick; /* a wrong answer is modelled only if its stated reason is a speed check */
+    bool is_quick;   /* a wrong answer is modelled only if its stated reason is a speed check */
+    bool is_untimed; /* none is modelled, and those that only the model would fail are left out */
     void (*remark)(void *context, RemarkKind kind, const char *text);
     bool (*interrupted)(void);
     void *context;

@@ -1,5 +1,6 @@
-/* How long `warpbook check` takes on a freshly edited vector-add, as a fraction of `nvcc -c` on the
- * same file. Every round edits the file, so that no cache can help, and then times both. */
+/* How long `warpbook check` takes to say that a freshly edited vector-add is right, as a fraction
+ * of `nvcc -c` on the same file. An argument names another build of Warpbook.
+ * Every round edits the file, so that no cache can help, and then times both. */
 #include "engine/base/order.h"
 #include "engine/base/paths.h"
 #include "engine/base/scratch.h"
@@ -8,18 +9,29 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 enum { ROUNDS = 9 };
 
+/* Until it first prints, or else ends. */
 static double seconds_to_run(const char *folder, const char *const *argv)
 {
     gint64 start = g_get_monotonic_time();
-    int status;
-    if (!g_spawn_sync(folder, (char **)argv, NULL, G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL, NULL,
-                      NULL, &status, NULL) ||
-        status != 0)
+    GPid child;
+    int output, status;
+    if (!g_spawn_async_with_pipes(folder, (char **)argv, NULL, G_SPAWN_DO_NOT_REAP_CHILD, NULL,
+                                  NULL, &child, NULL, &output, NULL, NULL))
+        g_error("%s did not start", argv[0]);
+    char text[BUFSIZ];
+    ssize_t count = read(output, text, sizeof text);
+    double seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
+    while (count > 0)
+        count = read(output, text, sizeof text);
+    close(output);
+    if (waitpid(child, &status, 0) < 0 || status != 0)
         g_error("%s failed", argv[0]);
-    return (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
+    return seconds;
 }
 
 static double median(double seconds[ROUNDS])
@@ -28,7 +40,7 @@ static double median(double seconds[ROUNDS])
     return seconds[ROUNDS / 2];
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
     g_autoptr(GError) error = NULL;
     const Toolkit *toolkit = toolkit_find(&error);
@@ -45,9 +57,9 @@ int main(void)
         g_autofree char *edited =
             g_strdup_printf("%s__device__ int edit = %u;\n", solution, g_random_int() >> 1);
         text_write(file, edited, NULL);
-        checking[round] = seconds_to_run(folder, (const char *[]){WARPBOOK_BINARY, "check",
-                                                                  "vector-add", "--device", "sim",
-                                                                  "--workspace", folder, NULL});
+        checking[round] = seconds_to_run(
+            folder, (const char *[]){argc > 1 ? argv[1] : WARPBOOK_BINARY, "check", "vector-add",
+                                     "--device", "sim", "--workspace", folder, NULL});
         compiling[round] =
             seconds_to_run(folder, (const char *[]){toolkit->nvcc, "-c", file, NULL});
     }

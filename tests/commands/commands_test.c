@@ -210,6 +210,16 @@ TEST(verify_finds_what_is_wrong_with_a_lab)
          1, "solution.cu fails with seed 1");
 }
 
+TEST(verify_warns_of_a_limit_that_the_model_may_misjudge)
+{
+    says("warpbook course new c && cp -r " LAB " c/labs/mine && rm c/labs/mine/wrong/* &&"
+         "sed -i 's/baseline = \"copy\"/baseline = \"solution.cu\"/' c/labs/mine/lab.lua &&" VERIFY
+         "--quick | grep -c 'of the limit'",
+         1, "0\n");
+    says("sed -i 's/at_least = 0.6/at_least = 0.95/' c/labs/mine/lab.lua &&" VERIFY "--quick", 0,
+         "solution.cu is within 10% of the limit of \"Keeps up with a copy\"");
+}
+
 TEST(a_course_reuses_and_reweights)
 {
     says("warpbook course new c && warpbook lab new mine --program --course c && warpbook list "
@@ -305,6 +315,7 @@ int main(void)
         IN_NEW_FOLDER(watching_follows_a_save_by_rename),
         IN_NEW_FOLDER(an_interrupted_check_leaves_nothing_behind),
         IN_NEW_FOLDER(verify_finds_what_is_wrong_with_a_lab),
+        IN_NEW_FOLDER(verify_warns_of_a_limit_that_the_model_may_misjudge),
         IN_NEW_FOLDER(a_course_reuses_and_reweights),
         IN_NEW_FOLDER(an_author_can_work_from_inside_a_course),
         IN_NEW_FOLDER(an_answer_may_be_edits_to_the_solution),

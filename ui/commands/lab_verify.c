@@ -9,7 +9,7 @@
 enum { DEFAULT_SEEDS = 20, MOST_SEEDS = 10000, UNSET = G_MININT };
 
 static int seeds = UNSET;
-static gboolean quick, only_chapters;
+static gboolean quick, untimed, only_chapters;
 
 typedef struct {
     int counts[REMARK_UNABLE + 1];
@@ -87,6 +87,7 @@ static int run(const Invocation *call, GError **error)
                              .seeds = seeds,
                              .mutants = !quick,
                              .is_quick = quick,
+                             .is_untimed = untimed,
                              .remark = print_remark,
                              .interrupted = waiting_interrupted,
                              .context = &tally};
@@ -121,6 +122,8 @@ const Command lab_verify_command = {
             {"seeds", 0, 0, G_OPTION_ARG_INT, &seeds,
              "Try the solution with N seeds; by default 20", "N"},
             {"quick", 0, 0, G_OPTION_ARG_NONE, &quick, "One seed and no mutants", NULL},
+            {"untimed", 0, 0, G_OPTION_ARG_NONE, &untimed, "Leave out the modelled speed checks",
+             NULL},
             {"chapters", 0, 0, G_OPTION_ARG_NONE, &only_chapters, "Check only the chapters", NULL},
             G_OPTION_ENTRY_NULL,
         },

@@ -1,6 +1,7 @@
 #include "engine/grade/worker/modelled_check.h"
 
 #include "engine/base/error.h"
+#include "engine/base/text.h"
 #include "engine/grade/worker/attempt.h"
 #include "engine/grade/worker/blame.h"
 #include "engine/grade/worker/fairness.h"
@@ -44,12 +45,20 @@ static Fairness fairness_on_model(Session *session, Judging judging)
     return (Fairness){.is_eased = true, .attainable = solution.value};
 }
 
-static void add_solution(Session *session, Judging judging)
+static bool is_the_solution(const Session *session)
+{
+    g_autofree char *path = lab_file(session->request->lab, SOLUTION_FILE);
+    g_autofree char *text = text_read(path, NULL);
+    return g_strcmp0(text, session->request->source) == 0;
+}
+
+static void add_solution(const Trial *learners, Judging judging)
 {
     Measurement *timing = judging.result->timing;
-    Reference solution;
+    Reference solution = reference_of(learners);
     judging.attainable = NULL;
-    if (!timing || !find_solution(session, judging, &solution))
+    if (!timing || (!is_the_solution(learners->session) &&
+                    !find_solution(learners->session, judging, &solution)))
         return;
     timing->solution_seconds = solution.seconds;
     timing->solution_share = solution.limit.share;
@@ -97,7 +106,7 @@ bool modelled_check_run(Session *session, const CheckSpec *spec, Check *check,
     if (trial->modelling.doubt != DOUBT_NONE &&
         !g_error_matches(trial->error, WB_ERROR, ERROR_UNAVAILABLE))
         outcome->ungraded = settle_doubt(trial, check);
-    blame_settle(trial, NULL, NULL);
-    add_solution(session, judging);
+    blame_settle(trial, attempt_judge_of(spec), spec);
+    add_solution(trial, judging);
     return true;
 }

@@ -80,6 +80,13 @@ static void keep(const char *subject, const Reference *reference)
         memo_keep(subject, text);
 }
 
+Reference reference_of(const Trial *trial)
+{
+    const GPtrArray *launches = trial->launches;
+    return (Reference){.seconds = trial->modelling.seconds,
+                       .limit = limit_of_launches((Profile **)launches->pdata, launches->len)};
+}
+
 static bool work_out(Session *session, const char *file, Judging judging, Reference *reference,
                      GError **error)
 {
@@ -98,12 +105,12 @@ static bool work_out(Session *session, const char *file, Judging judging, Refere
         return error_set(error, ERROR_USAGE,
                          "the lab's own %s is too much work to model in \"%s\". Use a smaller case",
                          file, judging.spec->name);
-    *reference = (Reference){
-        .seconds = trial->modelling.seconds,
-        .limit = limit_of_launches((Profile **)trial->launches->pdata, trial->launches->len),
-        .passed = result && result->status == STATUS_PASSED,
-        .has_value = result && result->figure != FIGURE_NONE,
-        .value = result ? result->value : 0};
+    *reference = reference_of(trial);
+    if (result) {
+        reference->passed = result->status == STATUS_PASSED;
+        reference->has_value = result->figure != FIGURE_NONE;
+        reference->value = result->value;
+    }
     return true;
 }
 

@@ -13,6 +13,9 @@ typedef struct {
     double value;
 } Reference;
 
+/* Its time and its limit, with no verdict. */
+Reference reference_of(const Trial *trial);
+
 /* `judging` is a pattern, whose `result` says only whether the file is to be judged. */
 bool reference_find(Session *session, const char *file, Judging judging, Reference *reference,
                     GError **error);
