@@ -89,6 +89,8 @@ Program *compile_object(const CompileRequest *request, const char *const *option
     g_autoptr(Source) source = source_open(request, &problem);
     g_autoptr(Output) output = source ? nvcc_compile(source, true, options, &problem) : NULL;
     Program *program = output ? read_output(source, output, own, &problem) : NULL;
+    if (program)
+        program->disassembly = g_steal_pointer(&output->disassembly);
     if (program && !tool_write(object, output->object, 0600, &problem))
         g_clear_pointer(&program, program_free);
     conclude(request, own, problem, findings, error);

@@ -23,6 +23,8 @@ typedef struct {
     /* Trusted source is compiled without confinement, and may include the files beside it. Other
      * source can read only the toolkit, the system's headers and `include_dirs`. */
     bool trusted;
+    /* compile_disassemble will follow, so its work may begin as soon as the cubin is made. */
+    bool to_be_listed;
 } CompileRequest;
 
 /* What findings and profiles will call the request's file, as a new string. */

@@ -8,8 +8,16 @@
 
 enum { LARGEST_LISTING_BYTES = 256 << 20 };
 
-static Output *run_disassembler(const Toolkit *toolkit, GBytes *cubin, GError **error)
+struct Disassembly {
+    GBytes *cubin;
+    Scratch *scratch;
+    Confined *child; /* NULL once it has been waited for */
+};
+
+Disassembly *disassembly_start(const Toolkit *toolkit, GBytes *cubin, GError **error)
 {
+    if (!toolkit_check_nvdisasm(toolkit, error))
+        return NULL;
     g_autoptr(Scratch) scratch = scratch_new(error);
     g_autofree char *path = scratch ? g_build_filename(scratch, CUBIN_FILE, NULL) : NULL;
     if (!path || !tool_write(path, cubin, 0600, error))
@@ -21,8 +29,33 @@ static Output *run_disassembler(const Toolkit *toolkit, GBytes *cubin, GError **
                  .argv = argv,
                  .readable = nothing,
                  .log_bytes = LARGEST_LISTING_BYTES};
+    Confined *child = tool_start(&tool, error);
+    if (!child)
+        return NULL;
+    Disassembly *disassembly = g_new(Disassembly, 1);
+    *disassembly = (Disassembly){g_bytes_ref(cubin), g_steal_pointer(&scratch), child};
+    return disassembly;
+}
+
+void disassembly_free(Disassembly *disassembly)
+{
+    if (!disassembly)
+        return;
+    if (disassembly->child) {
+        g_auto(ConfineResult) result = {0};
+        confine_stop(disassembly->child);
+        confine_finish(disassembly->child, &result, NULL);
+    }
+    scratch_remove(disassembly->scratch);
+    g_bytes_unref(disassembly->cubin);
+    g_free(disassembly);
+}
+
+static Output *finish(const Toolkit *toolkit, Disassembly *disassembly, GError **error)
+{
     g_autoptr(GError) problem = NULL;
-    g_autoptr(Output) output = tool_run(&tool, &problem);
+    g_autoptr(Output) output =
+        tool_finish(g_steal_pointer(&disassembly->child), disassembly->scratch, &problem);
     /* The code compiled, so whatever stops it here is not the learner's fault. */
     if (!output || !output->succeeded) {
         error_set(error, ERROR_UNAVAILABLE, "%s could not list the machine code: %.*s",
@@ -33,6 +66,15 @@ static Output *run_disassembler(const Toolkit *toolkit, GBytes *cubin, GError **
     g_autofree char *listing = output->log;
     output->log = sass_condense(listing);
     return g_steal_pointer(&output);
+}
+
+static Output *run_disassembler(const Toolkit *toolkit, Program *program, GError **error)
+{
+    if (program->disassembly && !g_bytes_equal(program->disassembly->cubin, program->cubin))
+        g_clear_pointer(&program->disassembly, disassembly_free);
+    if (!program->disassembly)
+        program->disassembly = disassembly_start(toolkit, program->cubin, error);
+    return program->disassembly ? finish(toolkit, program->disassembly, error) : NULL;
 }
 
 bool compile_disassemble(Program *program, GError **error)
@@ -48,8 +90,9 @@ bool compile_disassemble(Program *program, GError **error)
     Source source = {.toolkit = toolkit, .compiled = digest};
     g_autofree char *key = cache_key(&source, (const GPtrArray *[]){recipe, NULL});
     g_autoptr(Output) output = cache_load(&source, key);
-    if (!output && (output = run_disassembler(toolkit, program->cubin, error)))
+    if (!output && (output = run_disassembler(toolkit, program, error)))
         cache_store(&source, key, output);
+    g_clear_pointer(&program->disassembly, disassembly_free);
     if (output)
         program->listing = g_steal_pointer(&output->log);
     return output != NULL;

@@ -21,6 +21,7 @@ typedef struct {
     GPtrArray *include_dirs; /* full paths */
     guint quoted_only_dirs;  /* how many of the first serve only #include "..." */
     bool trusted;
+    bool to_be_listed;
 } Source;
 
 Source *source_open(const CompileRequest *request, GError **error);
@@ -43,9 +44,10 @@ enum { LOG_EXCERPT_BYTES = 2000 };
 typedef struct {
     bool succeeded;
     char *log;
-    char *ptx;              /* may be there without success, if ptxas refused it */
-    GBytes *cubin, *object; /* NULL when not made */
-    GStrv headers;          /* the files that were included, as the compiler spelt them */
+    char *ptx;                /* may be there without success, if ptxas refused it */
+    GBytes *cubin, *object;   /* NULL when not made */
+    GStrv headers;            /* the files that were included, as the compiler spelt them */
+    Disassembly *disassembly; /* begun while nvcc was still at the host code; may be NULL */
 } Output;
 
 void output_free(Output *output);
@@ -65,6 +67,9 @@ typedef struct {
 
 /* Runs a compiler or linker under the limits. Its log has no mention of the scratch folder. */
 Output *tool_run(const Tool *tool, GError **error);
+/* The same in two steps. */
+Confined *tool_start(const Tool *tool, GError **error);
+Output *tool_finish(Confined *child, const char *scratch, GError **error);
 
 /* A file that a tool left in `scratch`, or NULL. */
 GBytes *tool_read_bytes(const char *scratch, const char *name);
@@ -83,6 +88,12 @@ bool nvrtc_fell_short(const Source *source, const Output *output);
 
 Output *nvcc_compile(const Source *source, bool with_host, const char *const *options,
                      GError **error);
+
+/* ---- disassemble.c ---- */
+
+Disassembly *disassembly_start(const Toolkit *toolkit, GBytes *cubin, GError **error);
+/* Stops it if it is still running. */
+void disassembly_free(Disassembly *disassembly);
 
 /* ---- cache.c ---- */
 

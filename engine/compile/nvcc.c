@@ -10,6 +10,8 @@
 #define OBJECT_FILE "source.o"
 #define DEPENDENCY_FILE "source.d"
 
+static const double POLL_SECONDS = 0.01;
+
 static void add(GPtrArray *arguments, const char *argument)
 {
     g_ptr_array_add(arguments, g_strdup(argument));
@@ -76,6 +78,21 @@ static GStrv read_headers(const char *scratch)
     return g_strv_builder_end(headers);
 }
 
+/* The host code takes about as long as the disassembler, and a fatbin shows that the cubin is done.
+ */
+static Disassembly *list_meanwhile(const Source *source, Confined *nvcc, const char *scratch)
+{
+    while (!confine_wait(nvcc, POLL_SECONDS)) {
+        g_autofree char *fatbin = kept_file(scratch, ".fatbin");
+        if (g_str_equal(fatbin, ".fatbin"))
+            continue;
+        g_autofree char *name = kept_file(scratch, ".cubin");
+        g_autoptr(GBytes) cubin = tool_read_bytes(scratch, name);
+        return cubin ? disassembly_start(source->toolkit, cubin, NULL) : NULL;
+    }
+    return NULL;
+}
+
 static Output *run_nvcc(const Source *source, const GPtrArray *arguments, GError **error)
 {
     g_autoptr(Scratch) scratch = scratch_new(error);
@@ -93,9 +110,16 @@ static Output *run_nvcc(const Source *source, const GPtrArray *arguments, GError
                  .text = source->text,
                  .readable = source->include_dirs,
                  .trusted = source->trusted};
-    Output *output = tool_run(&tool, error);
-    if (!output)
+    Confined *nvcc = tool_start(&tool, error);
+    if (!nvcc)
         return NULL;
+    Disassembly *disassembly = source->to_be_listed ? list_meanwhile(source, nvcc, scratch) : NULL;
+    Output *output = tool_finish(nvcc, scratch, error);
+    if (!output) {
+        disassembly_free(disassembly);
+        return NULL;
+    }
+    output->disassembly = disassembly;
     g_autofree char *ptx = kept_file(scratch, ".ptx");
     g_autofree char *cubin = kept_file(scratch, ".cubin");
     output->ptx = tool_read_text(scratch, ptx);

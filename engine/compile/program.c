@@ -1,6 +1,7 @@
 #include "engine/compile/program.h"
 
 #include "engine/base/error.h"
+#include "engine/compile/internal.h"
 
 #include <string.h>
 
@@ -22,6 +23,7 @@ void program_free(Program *program)
     g_free(program->file);
     g_free(program->ptx);
     g_free(program->listing);
+    disassembly_free(program->disassembly);
     g_free(program->toolkit_include);
     g_bytes_unref(program->cubin);
     g_free(program);

@@ -20,12 +20,15 @@ typedef struct {
     int registers, spill_bytes, stack_bytes, shared_bytes;
 } KernelInfo;
 
+typedef struct Disassembly Disassembly;
+
 typedef struct {
-    char *file;            /* the main source file, spelt as in the PTX's .file directive */
-    char *ptx;             /* with line information */
-    GBytes *cubin;         /* may be NULL when no GPU will run it */
-    char *listing;         /* of the cubin, for sass_read; NULL until compile_disassemble */
-    char *toolkit_include; /* code from headers under here is attributed to its caller */
+    char *file;               /* the main source file, spelt as in the PTX's .file directive */
+    char *ptx;                /* with line information */
+    GBytes *cubin;            /* may be NULL when no GPU will run it */
+    char *listing;            /* of the cubin, for sass_read; NULL until compile_disassemble */
+    Disassembly *disassembly; /* under way, to give that; may be NULL */
+    char *toolkit_include;    /* code from headers under here is attributed to its caller */
     int kernel_count;
     KernelInfo *kernels;
 } Program;

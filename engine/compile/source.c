@@ -108,6 +108,7 @@ Source *source_open(const CompileRequest *request, GError **error)
     source->include_dirs = g_ptr_array_new_with_free_func(g_free);
     source->name = compile_source_name(request);
     source->trusted = request->trusted;
+    source->to_be_listed = request->to_be_listed;
     add_include_dirs(source, request);
     if (!(source->text = compile_read_source(request, error)) ||
         !(source->toolkit = toolkit_find(error)) ||

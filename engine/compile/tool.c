@@ -33,6 +33,7 @@ static ConfineLimits compiler_limits(const Tool *tool)
 
 void output_free(Output *output)
 {
+    disassembly_free(output->disassembly);
     g_free(output->log);
     g_free(output->ptx);
     g_bytes_unref(output->cubin);
@@ -88,7 +89,7 @@ static GStrv environment_for(const Tool *tool)
     return g_strv_builder_end(settings);
 }
 
-Output *tool_run(const Tool *tool, GError **error)
+Confined *tool_start(const Tool *tool, GError **error)
 {
     g_auto(GStrv) readable = readable_paths(tool);
     g_auto(GStrv) environment = environment_for(tool);
@@ -102,8 +103,19 @@ Output *tool_run(const Tool *tool, GError **error)
         .trusted = tool->trusted,
         .limits = compiler_limits(tool),
     };
+    return confine_start(&request, error);
+}
+
+Output *tool_run(const Tool *tool, GError **error)
+{
+    Confined *child = tool_start(tool, error);
+    return child ? tool_finish(child, tool->scratch, error) : NULL;
+}
+
+Output *tool_finish(Confined *child, const char *scratch, GError **error)
+{
     g_auto(ConfineResult) result = {0};
-    if (!confine_run(&request, &result, error))
+    if (!confine_finish(child, &result, error))
         return NULL;
     /* Too many errors to print is still a list of errors. */
     if (result.end != CONFINE_EXITED && result.end != CONFINE_OVER_OUTPUT) {
@@ -119,7 +131,7 @@ Output *tool_run(const Tool *tool, GError **error)
     g_autofree char *log = g_strconcat(result.out, result.err, NULL);
     Output *output = g_new0(Output, 1);
     output->succeeded = result.end == CONFINE_EXITED && result.status == 0;
-    output->log = without_scratch(g_utf8_make_valid(log, -1), tool->scratch);
+    output->log = without_scratch(g_utf8_make_valid(log, -1), scratch);
     return output;
 }
 

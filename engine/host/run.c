@@ -53,7 +53,8 @@ static HostProgram *build(const Run *run, const GpuModel *model, bool real_runti
                                          .model = model,
                                          .include_dirs = request->include_dirs,
                                          .defines = request->defines,
-                                         .trusted = true},
+                                         .trusted = true,
+                                         .to_be_listed = !real_runtime},
                               .options = request->nvcc_options,
                               .folder = folder,
                               .real_runtime = real_runtime};

@@ -5,8 +5,6 @@
 #include "engine/sim/model/sm/server.h"
 
 enum { MOST_CHOSEN = 512 };
-/* In steps and operations, for the blocks that are resident together. */
-enum { RECORD_BUDGET = 2500000 };
 /* In instructions of PTX: no later wave is followed after this many. */
 enum { FOLLOWING_BUDGET = 3000000 };
 
@@ -97,7 +95,8 @@ static void follower_free(void *context)
     g_free(follower);
 }
 
-GPtrArray *follower_attach(GridPlan *plan, const MachineKernel *kernel, GArray *chosen)
+GPtrArray *follower_attach(GridPlan *plan, const MachineKernel *kernel, GArray *chosen,
+                           uint64_t record_budget)
 {
     uint32_t sms = (uint32_t)plan->simulator->device.model.sms;
     uint64_t together =
@@ -107,7 +106,7 @@ GPtrArray *follower_attach(GridPlan *plan, const MachineKernel *kernel, GArray *
         (Follower){.recording.kernel = kernel,
                    .plan = plan,
                    .chosen = chosen,
-                   .warp_limit = (guint)(RECORD_BUDGET / (together * plan->warp_count)),
+                   .warp_limit = (guint)(record_budget / (together * plan->warp_count)),
                    .records = g_ptr_array_new_with_free_func((GDestroyNotify)block_record_free),
                    .wave_work = g_array_new(FALSE, TRUE, sizeof(uint64_t))};
     g_mutex_init(&follower->mutex);
@@ -117,7 +116,7 @@ GPtrArray *follower_attach(GridPlan *plan, const MachineKernel *kernel, GArray *
                          .block_end = hear_block_end,
                          .restart = restart,
                          .free = follower_free};
-    recording_hook_up(&listener);
+    recording_hook_up(&listener, kernel);
     follower->recording.slot = plan_listen(plan, &listener);
     return follower->records;
 }

@@ -4,6 +4,8 @@
 #include "engine/sim/machine/state.h"
 #include "engine/sim/model/estimate.h"
 
+enum { FULL_RECORD_BUDGET = 2500000 };
+
 /* How many blocks the busiest SM gets, or as many as are worth following. */
 uint64_t follower_count(uint64_t blocks, uint32_t sms, uint32_t resident_blocks);
 
@@ -11,8 +13,10 @@ uint64_t follower_count(uint64_t blocks, uint32_t sms, uint32_t resident_blocks)
 GArray *follower_spread(uint64_t blocks, uint64_t count);
 
 /* Follows the blocks in `chosen`, which it keeps, until their records grow too large. Without
- * `chosen` it follows all. The result (BlockRecord, in no order) lasts as long as the plan. */
-GPtrArray *follower_attach(GridPlan *plan, const MachineKernel *kernel, GArray *chosen);
+ * `chosen` it follows all. `record_budget` is in steps and operations, for the blocks that are
+ * resident together. The result (BlockRecord, in no order) lasts as long as the plan. */
+GPtrArray *follower_attach(GridPlan *plan, const MachineKernel *kernel, GArray *chosen,
+                           uint64_t record_budget);
 
 /* Puts records in the order of their blocks. */
 void follower_sort(GPtrArray *records);

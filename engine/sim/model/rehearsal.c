@@ -82,7 +82,8 @@ Rehearsal *rehearsal_new(const GridPlan *real)
     g_autoptr(GArray) chosen = follower_spread(clusters, MIN(count, clusters));
     sample_choose(&plan, (const uint32_t *)(void *)chosen->data, chosen->len);
     lone_attach(&plan);
-    GPtrArray *records = follower_attach(&plan, timing_machine_kernel(real), NULL);
+    GPtrArray *records =
+        follower_attach(&plan, timing_machine_kernel(real), NULL, FULL_RECORD_BUDGET);
     Limiter limiter = {0};
     limiter.slot = plan_listen(&plan, &(Listener){.context = &limiter,
                                                   .basic_block = hear_basic_block,

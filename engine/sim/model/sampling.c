@@ -113,7 +113,8 @@ static DeviceStatus run_sample(GridPlan *plan, ModelledLaunch *modelled)
     if (modelled->deeds)
         deeds_attach(plan, modelled->deeds);
     clock_attach(plan);
-    GPtrArray *records = follower_attach(plan, timing_machine_kernel(plan), NULL);
+    GPtrArray *records =
+        follower_attach(plan, timing_machine_kernel(plan), NULL, FULL_RECORD_BUDGET);
     plan_listen(plan, &(Listener){.context = &spending, .block_end = hear_block_end});
     while (plan_advance(plan))
         continue;

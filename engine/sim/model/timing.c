@@ -9,7 +9,9 @@
 /* Modelling an instruction costs several times what running it does. So that a program slows by
  * little, the model issues this share of what a counted launch ran, within these bounds. */
 enum { INSTRUCTION_SHARE = 24, FEWEST_INSTRUCTIONS = 200000, MOST_INSTRUCTIONS = 6000000 };
-/* The same for all the runs that look for gains. */
+/* Recording costs too, and in a small grid one block is much of the launch. */
+enum { FEWEST_RECORDED = 100000, RECORDED_PER_BLOCK = 20000 };
+/* The share and bounds for all the runs that look for gains. */
 enum { GAINS_SHARE = 48, FEWEST_FOR_GAINS = 120000, MOST_FOR_GAINS = 2400000 };
 /* After this many launches of one kernel in one shape, and once their modelling has cost more than
  * its share, the latest result is scaled to suit the next. */
@@ -210,6 +212,16 @@ static bool will_do(const Precedent *precedent, const GridPlan *plan)
            precedent->modelled * REPEAT_SHARE > precedent->ran;
 }
 
+static GPtrArray *follow(GridPlan *plan, const MachineKernel *machine, bool is_counted)
+{
+    uint32_t sms = (uint32_t)plan->simulator->device.model.sms, blocks = plan->block_count;
+    uint64_t count = follower_count(blocks, sms, plan->wave_blocks / sms);
+    count = MAX(count, MIN(blocks / BLOCKS_PER_PROBE, MOST_PROBES));
+    uint64_t budget = FEWEST_RECORDED + (uint64_t)blocks * RECORDED_PER_BLOCK;
+    return follower_attach(plan, machine, follower_spread(blocks, count),
+                           is_counted ? MIN(budget, FULL_RECORD_BUDGET) : FULL_RECORD_BUDGET);
+}
+
 void timing_attach(GridPlan *plan, Profile *profile, bool is_counted)
 {
     LaunchTiming *timing = g_new(LaunchTiming, 1);
@@ -217,15 +229,9 @@ void timing_attach(GridPlan *plan, Profile *profile, bool is_counted)
         (LaunchTiming){.plan = plan, .profile = profile, .machine = timing_machine_kernel(plan)};
     Listener listener = {.context = timing, .finish = finish, .free = launch_timing_free};
     if (timing->machine) {
-        uint32_t sms = (uint32_t)plan->simulator->device.model.sms;
         timing->precedent = precedent_of(plan);
-        uint64_t followed = follower_count(plan->block_count, sms, plan->wave_blocks / sms);
         if (!is_counted || !will_do(timing->precedent, plan))
-            timing->records = follower_attach(
-                plan, timing->machine,
-                follower_spread(
-                    plan->block_count,
-                    MAX(followed, MIN(plan->block_count / BLOCKS_PER_PROBE, MOST_PROBES))));
+            timing->records = follow(plan, timing->machine, is_counted);
         /* An odd stride does not fall in step with the rows of a grid. */
         timing->load_stride = plan->block_count / MOST_LOADS | 1;
         timing->load_count = (plan->block_count - 1) / timing->load_stride + 1;

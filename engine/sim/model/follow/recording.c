@@ -2,6 +2,8 @@
 
 #include "engine/sim/machine/access.h"
 
+#include <string.h>
+
 /* A new shape takes about as much memory as this many operations. */
 enum { SHAPE_WEIGHT = 12, WORD_BYTES = 4 };
 
@@ -265,7 +267,7 @@ static void hear_wait(void *context, const InstructionEvent *event)
     record->operations_before_wait = record->operations->len;
 }
 
-void recording_hook_up(Listener *listener)
+void recording_hook_up(Listener *listener, const MachineKernel *kernel)
 {
     listener->basic_block = hear_basic_block;
     listener->global_access = hear_global;
@@ -274,6 +276,11 @@ void recording_hook_up(Listener *listener)
     listener->barrier_arrival = hear_barrier;
     listener->mbarrier = hear_mbarrier;
     listener->async = hear_async;
+    /* Listening to any instruction at all slows every warp of the launch. */
+    size_t count = kernel->ptx->counted->len;
+    if (!memchr(kernel->roles, ROLE_MBARRIER_WAIT, count) &&
+        !memchr(kernel->roles, ROLE_SLEEP, count))
+        return;
     listener->wants_instruction = is_wait;
     listener->instruction = hear_wait;
 }

@@ -69,4 +69,4 @@ typedef struct {
     const MachineKernel *kernel;
     uint32_t slot;
 } RecordingContext;
-void recording_hook_up(Listener *listener);
+void recording_hook_up(Listener *listener, const MachineKernel *kernel);
