@@ -161,13 +161,13 @@ static bool run_pass(Pool *pool, guint jobs, GError **error)
 bool batch_run(Batch *batch, int jobs, BatchProgress *progress, GError **error)
 {
     g_autoptr(Course) course = course_open(batch->course_folder, error);
-    g_autoptr(Scratch) turns = course ? scratch_new(error) : NULL;
-    if (!turns)
+    g_autoptr(Scratch) common = course ? scratch_new(error) : NULL;
+    if (!common)
         return false;
     batch_drop_graded(batch);
     Pool pool = {.batch = batch,
                  .course = course,
-                 .request = {.device = batch->device, .seed = batch->seed, .gpu_turns = turns},
+                 .request = {.device = batch->device, .seed = batch->seed, .common_folder = common},
                  .progress = progress,
                  .total = batch->items->len};
     if (!run_pass(&pool, (guint)(jobs > 0 ? jobs : usable_cores()), error))

@@ -44,6 +44,7 @@ typedef struct {
     /* For messages. Without a name, the kernel's own parameter names are used. */
     const char *name;
     int element_bytes;
+    bool is_dense; /* all of it is about to be written, so it may as well have large pages */
 } AllocationRequest;
 
 /* A program loaded on a device, which owns it. The Program must outlive the device. */

@@ -4,12 +4,21 @@
 #   class.sh scale [STUDENTS]           time and memory, against a tenth as many students
 #   class.sh kills [STUDENTS [KILLS]]   kills the run at random moments, and compares the results
 #   class.sh memory [LAB...]            the memory of a check of each lab's solution
+# With UNTIMED=1 the lab does not ask for its speed check to be modelled.
 set -euo pipefail
 root=$(dirname "$(realpath "$0")")/../..
 warpbook=${WARPBOOK:-$root/build/warpbook}
 folder=$(mktemp -d)
 trap 'rm -rf "$folder"' EXIT
 export WARPBOOK_CACHE=off TMPDIR=$folder
+
+course=$root
+if [[ -n ${UNTIMED:-} ]]; then
+    course=$folder/course
+    mkdir "$course"
+    cp -r "$root/labs" "$root/content" "$course"
+    sed -i 's/modelled = true/modelled = false/' "$course/labs/transpose/lab.lua"
+fi
 
 # make_class STUDENTS: half are right, and the others make the lab's typical mistakes.
 make_class() {
@@ -30,7 +39,8 @@ make_class() {
 
 # grade STUDENTS OUT [WRAPPER...]
 grade() {
-    "${@:3}" "$warpbook" grade "$folder/class$1" --out "$folder/$2" --device sim --seed 1 &>/dev/null
+    "${@:3}" "$warpbook" grade "$folder/class$1" --out "$folder/$2" --device sim --seed 1 \
+        --course "$course" &>/dev/null
 }
 
 now_ms() {
@@ -125,5 +135,5 @@ speed) speed "${@:2}" ;;
 scale) scale "${@:2}" ;;
 kills) kills "${@:2}" ;;
 memory) memory "${@:2}" ;;
-*) sed -n '2,6s/^# //p' "$0" >&2 && exit 2 ;;
+*) sed -n '2,7s/^# //p' "$0" >&2 && exit 2 ;;
 esac

@@ -224,6 +224,8 @@ TEST(a_program_is_modelled_too)
     ends(PROGRAM_LAB(COPY), slow, ERROR_LEARNER, "at least 30% needed");
     ends(PROGRAM_LAB(COPY), PROGRAM("if (i < 4096) y[i] = 2 * x[i];"), ERROR_LEARNER,
          "never written");
+    ends(PROGRAM_LAB(COPY), PROGRAM("y[i] = 2 * x[i]; if (big) const_cast<float *>(x)[i] = 0;"),
+         ERROR_LEARNER, "x is an input, but was changed");
     ends(PROGRAM_LAB(COPY), PROGRAM("y[i] = big ? 1 : 2 * x[i];"), ERROR_LEARNER, "y[");
 }
 

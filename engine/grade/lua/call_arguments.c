@@ -1,6 +1,7 @@
 #include "engine/grade/lua/call_arguments.h"
 
 #include "engine/array/recipe.h"
+#include "engine/base/random.h"
 #include "engine/grade/lua/arguments.h"
 
 #include <string.h>
@@ -55,6 +56,28 @@ int call_on_device(lua_State *lua)
     return place(lua, MEMORY_DEVICE, gpu);
 }
 
+static uint64_t digest_of(const Array *array)
+{
+    uint64_t digest = 0, last = 0;
+    size_t words = array_bytes(array) / sizeof last;
+    memcpy(&last, array->data + words, array_bytes(array) % sizeof last);
+    for (size_t i = 0; i <= words; i++) {
+        uint64_t state = (i < words ? array->data[i] : last) + i * RANDOM_STEP;
+        digest += random_next(&state);
+    }
+    return digest;
+}
+
+void call_require_unchanged(lua_State *lua, const CallArguments *given, int buffer)
+{
+    const Array *array = given->arrays[buffer];
+    const HostBuffer *own = &given->buffers[buffer];
+    if (own->after != array->data)
+        trial_require_unchanged(lua, array, 0, array_size(array), own->after);
+    else if (digest_of(array) != given->digests[buffer])
+        trial_fail(lua, "input-changed", "%s is an input, but was changed.", array->name);
+}
+
 /* Takes the array on top, and leaves it there with the room for its new contents. */
 static void add_buffer(lua_State *lua, CallArguments *call, const char *name)
 {
@@ -75,13 +98,16 @@ static void add_buffer(lua_State *lua, CallArguments *call, const char *name)
         array_before_change(lua, array);
     call->places[call->entry.buffer_count] = lua_gettop(lua);
     g_strlcpy(array->name, name, sizeof array->name);
+    /* A modelled trial has a GPU's sizes, but not a GPU machine's memory. */
+    bool needs_room = array->role != ROLE_INPUT || !trial_is_modelled(trial_current(lua, "call"));
+    call->digests[call->entry.buffer_count] = needs_room ? 0 : digest_of(array);
     call->arrays[call->entry.buffer_count] = array;
     call->buffers[call->entry.buffer_count++] = (HostBuffer){
         .name = array->name,
         .kind = where % PLACE_STEP,
         .gpu = where / PLACE_STEP,
         .before = array->data,
-        .after = lua_newuserdatauv(lua, array_bytes(array), 0),
+        .after = needs_room ? lua_newuserdatauv(lua, array_bytes(array), 0) : array->data,
         .bytes = array_bytes(array),
         .element_bytes = (int)element_bytes(array->type),
         .unwritten = unwritten,

@@ -12,11 +12,15 @@ typedef struct {
     HostArgument arguments[HOST_MAX_ARGUMENTS];
     HostBuffer buffers[MAX_CALL_BUFFERS];
     Array *arrays[MAX_CALL_BUFFERS];
-    int places[MAX_CALL_BUFFERS]; /* of the arrays, on the stack */
+    int places[MAX_CALL_BUFFERS];       /* of the arrays, on the stack */
+    uint64_t digests[MAX_CALL_BUFFERS]; /* of each input that has no room for its new contents */
 } CallArguments;
 
 /* Reads the `args` of the table at index 1. Outputs are poisoned. */
 CallArguments *call_push_arguments(lua_State *lua, const Signature *signature, bool is_learners);
+
+/* After the call: fails the case unless that buffer, an input, is as it was. */
+void call_require_unchanged(lua_State *lua, const CallArguments *given, int buffer);
 
 /* The Lua functions pinned, managed and on_device. */
 int call_pinned(lua_State *lua);

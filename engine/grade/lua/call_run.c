@@ -92,11 +92,8 @@ void call_take_outputs(lua_State *lua, const CallArguments *given, Spoil spoil)
     for (int i = 0; i < given->entry.buffer_count; i++) {
         Array *array = given->arrays[i];
         const HostBuffer *buffer = &given->buffers[i];
-        bool is_as_given = memcmp(buffer->before, buffer->after, buffer->bytes) == 0;
-        if (array->role == ROLE_INPUT && is_as_given)
-            continue;
         if (array->role == ROLE_INPUT)
-            trial_require_unchanged(lua, array, 0, array_size(array), buffer->after);
+            call_require_unchanged(lua, given, i);
         else if (spoil == SPOIL_ZERO_OUTPUTS)
             memset(array->data, 0, array_bytes(array));
         else if (spoil == SPOIL_NONE)

@@ -62,7 +62,7 @@ void call_sample_take_outputs(lua_State *lua, HostRequest request, const CallArg
         buffers[i] = given->buffers[i];
         /* An input is checked now, so that its room can be used again. */
         if (array->role == ROLE_INPUT)
-            trial_require_unchanged(lua, array, 0, array_size(array), buffers[i].after);
+            call_require_unchanged(lua, given, i);
         else
             buffers[i].after = lua_newuserdatauv(lua, buffers[i].bytes, 0);
     }

@@ -98,7 +98,8 @@ DevicePtr device_array_bind(lua_State *lua, int index, const char *name)
 
     AllocationRequest request = {.bytes = array_bytes(array),
                                  .name = name ? array->name : NULL,
-                                 .element_bytes = (int)element_bytes(array->type)};
+                                 .element_bytes = (int)element_bytes(array->type),
+                                 .is_dense = trial_is_modelled(trial)};
     DeviceArray bound = {array, trial_allocate(lua, &request), trial_anchor(lua, index)};
     g_array_append_val(trial->device_arrays, bound);
     /* Poisoned anew, since a script may keep one output for all its cases. */

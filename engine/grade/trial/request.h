@@ -12,17 +12,19 @@ typedef enum { SPOIL_NONE, SPOIL_SKIP_LAUNCHES, SPOIL_ZERO_OUTPUTS } Spoil;
 /* A zero in any member after `file` means its default. Nothing here need outlive grade_start. */
 typedef struct {
     const Lab *lab;
-    const char *file;      /* the path of the learner's file */
-    const char *source;    /* its text; default: read from `file` */
-    const char *device;    /* as for --device; default: "auto" */
-    uint64_t seed;         /* at most GRADE_MAX_SEED; zero is a seed like any other */
-    bool traced;           /* keep traces and each line's PTX, for pictures */
-    int threads;           /* for the simulator; default: every core */
-    int time_limit;        /* seconds without progress before the worker is killed */
-    bool fail_fast;        /* skip whatever follows the first failed check */
-    bool untimed;          /* treat speed checks as if no lab had asked for the model */
-    bool show_hidden;      /* report hidden cases in full, for an instructor */
-    const char *gpu_turns; /* a folder; jobs that share it use each GPU one at a time */
+    const char *file;   /* the path of the learner's file */
+    const char *source; /* its text; default: read from `file` */
+    const char *device; /* as for --device; default: "auto" */
+    uint64_t seed;      /* at most GRADE_MAX_SEED; zero is a seed like any other */
+    bool traced;        /* keep traces and each line's PTX, for pictures */
+    int threads;        /* for the simulator; default: every core */
+    int time_limit;     /* seconds without progress before the worker is killed */
+    bool fail_fast;     /* skip whatever follows the first failed check */
+    bool untimed;       /* treat speed checks as if no lab had asked for the model */
+    bool show_hidden;   /* report hidden cases in full, for an instructor */
+    /* Jobs that have this folder in common use each GPU one at a time, and model each of the lab's
+     * own files once, even with no cache. */
+    const char *common_folder;
     Spoil spoil;
     Device *gpu; /* stands in for the machine's own, which is then not looked for */
 } GradeRequest;

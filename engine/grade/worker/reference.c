@@ -55,9 +55,19 @@ static char *memo_subject(const Session *session, const char *file, const Judgin
 
 #define REFERENCE_FORMAT "[fsfbbf]"
 
-static bool recall(const char *subject, Reference *reference)
+/* NULL unless the job is one of several. */
+static char *common_path(const Session *session, const char *subject)
+{
+    const char *folder = session->request->common_folder;
+    g_autofree char *name = g_compute_checksum_for_string(G_CHECKSUM_SHA256, subject, -1);
+    return folder ? g_build_filename(folder, name, NULL) : NULL;
+}
+
+static bool recall(const char *subject, const char *path, Reference *reference)
 {
     g_autofree char *text = memo_recall(subject);
+    if (!text && path)
+        g_file_get_contents(path, &text, NULL, NULL);
     json_auto_t *json = text ? json_loads(text, 0, NULL) : NULL;
     const char *limit;
     int passed, has_value;
@@ -70,7 +80,7 @@ static bool recall(const char *subject, Reference *reference)
     return true;
 }
 
-static void keep(const char *subject, const Reference *reference)
+static void keep(const char *subject, const char *path, const Reference *reference)
 {
     json_auto_t *json = json_pack(REFERENCE_FORMAT, reference->seconds, reference->limit.name,
                                   reference->limit.share, reference->passed, reference->has_value,
@@ -78,6 +88,8 @@ static void keep(const char *subject, const Reference *reference)
     g_autofree char *text = json ? json_dumps(json, 0) : NULL;
     if (text)
         memo_keep(subject, text);
+    if (text && path)
+        g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0600, NULL);
 }
 
 Reference reference_of(const Trial *trial)
@@ -118,10 +130,11 @@ bool reference_find(Session *session, const char *file, Judging judging, Referen
                     GError **error)
 {
     g_autofree char *subject = memo_subject(session, file, &judging);
-    if (recall(subject, reference))
+    g_autofree char *path = common_path(session, subject);
+    if (recall(subject, path, reference))
         return true;
     if (!work_out(session, file, judging, reference, error))
         return false;
-    keep(subject, reference);
+    keep(subject, path, reference);
     return true;
 }

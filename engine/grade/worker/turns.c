@@ -16,7 +16,7 @@ enum { PAUSE_MS = 20 };
 static int take_one_of(Session *session, int first, int last, GError **error)
 {
     for (int gpu = first;; gpu = gpu < last ? gpu + 1 : first) {
-        g_autofree char *path = g_strdup_printf("%s/gpu-%d", session->request->gpu_turns, gpu);
+        g_autofree char *path = g_strdup_printf("%s/gpu-%d", session->request->common_folder, gpu);
         int lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
         if (lock >= 0 && flock(lock, LOCK_EX | LOCK_NB) == 0)
             return gpu;
@@ -42,7 +42,7 @@ static void see_only(int gpu)
 bool turns_take_gpus(Session *session, GError **error)
 {
     GpuSurvey survey;
-    if (!session->request->gpu_turns)
+    if (!session->request->common_folder)
         return true;
     if (session->gpu_count > 1) {
         /* Always in the same order, so no two workers wait for each other. */

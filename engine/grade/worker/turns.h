@@ -4,5 +4,5 @@
 #include "engine/grade/trial/session.h"
 
 /* Waits until the session's GPUs are free, and keeps them until this process ends. It must come
- * before CUDA starts. It does nothing unless the request has `gpu_turns`. */
+ * before CUDA starts. It does nothing unless the request has `common_folder`. */
 bool turns_take_gpus(Session *session, GError **error);

@@ -21,7 +21,7 @@ static MemoryArea *give_buffer(Host *host, const HostBuffer *buffer)
 {
     /* Even an empty array has an address. */
     AllocationRequest request = {MAX(buffer->bytes, 1), buffer->gpu, buffer->name,
-                                 buffer->element_bytes};
+                                 .element_bytes = buffer->element_bytes};
     MemoryArea *area = area_allocate(host->memory, buffer->kind, &request);
     if (!area || buffer->bytes == 0)
         return area;

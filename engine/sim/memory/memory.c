@@ -92,6 +92,8 @@ Allocation *memory_allocate(AddressSpace *space, const AllocationRequest *reques
     uint8_t *data = following >> 32 < WINDOW_PARAM ? pages_reserve(mapping_bytes(bytes)) : NULL;
     if (!data)
         return NULL;
+    if (request->is_dense)
+        madvise(data, bytes, MADV_HUGEPAGE);
     Allocation *allocation =
         insert(space, (Allocation){.base = space->next,
                                    .bytes = bytes,
