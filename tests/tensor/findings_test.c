@@ -150,6 +150,7 @@ TEST(a_cluster_must_outlive_its_visitors)
     {
         SIMULATE(.source = exchange, .blocks = 2, .threads = 1, .words = 2, .input = (int[]){1, 1});
         assert_contains(outcome->summary, "which has finished");
+        assert_int_equal(outcome->status, DEVICE_OK);
     }
     SIMULATE(.source = exchange, .blocks = 3, .threads = 1);
     assert_contains(outcome->summary, "not a whole number of clusters");

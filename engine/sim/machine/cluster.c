@@ -91,10 +91,10 @@ Block *cluster_member(Warp *warp, const Instruction *in, uint32_t lane, uint32_t
             warp, DEVICE_ILLEGAL_ADDRESS,
             (Mistake){.kind = MISTAKE_NO_SUCH_RANK, .in = in, .lanes = 1U << lane, .number = rank});
     else
-        mistake_halt(
-            warp, DEVICE_ILLEGAL_ADDRESS,
-            (Mistake){
-                .kind = MISTAKE_FINISHED_RANK, .in = in, .lanes = 1U << lane, .number = rank});
+        mistake_announce(warp, (Mistake){.kind = MISTAKE_FINISHED_RANK,
+                                         .in = in,
+                                         .lanes = 1U << lane,
+                                         .number = rank});
     return NULL;
 }
 
@@ -103,6 +103,16 @@ Block *cluster_resolve(Warp *warp, const Instruction *in, uint32_t lane, uint32_
     uint32_t window = *address >> CLUSTER_RANK_SHIFT;
     *address = cluster_offset(*address);
     return window ? cluster_member(warp, in, lane, window - 1) : warp->block;
+}
+
+static void access_lane(Warp *warp, Request *request, uint32_t lane, uint8_t *at)
+{
+    if (request->detail->flags & ACCESS_ATOMIC)
+        request_apply_atomic_lane(warp, request, lane, at);
+    else if (request->detail->flags & ACCESS_WRITES)
+        request_store_lane(request, lane, at);
+    else
+        request_load_lane(request, lane, at);
 }
 
 bool cluster_access(Warp *warp, Request *request, uint32_t lane, uint32_t address)
@@ -114,19 +124,17 @@ bool cluster_access(Warp *warp, Request *request, uint32_t lane, uint32_t addres
     if (!names_a_rank || is_wild_index)
         return false;
     Block *block = cluster_resolve(warp, request->in, request_lane(request, lane), &address);
-    if (!block)
+    if (!block) {
+        _Alignas(16) uint8_t lost[4 * sizeof(uint64_t)] = {0}; /* a finished block's memory */
+        g_assert(detail->width <= sizeof lost);
+        access_lane(warp, request, lane, lost);
         return true;
+    }
     if (address % detail->width || address + detail->width > block->shared.bytes) {
         access_refuse_shared(warp, request, lane, address);
         return true;
     }
-    uint8_t *at = block->shared.data + address;
-    if (detail->flags & ACCESS_ATOMIC)
-        request_apply_atomic_lane(warp, request, lane, at);
-    else if (detail->flags & ACCESS_WRITES)
-        request_store_lane(request, lane, at);
-    else
-        request_load_lane(request, lane, at);
+    access_lane(warp, request, lane, block->shared.data + address);
     warp->runner->changes += (detail->flags & ACCESS_WRITES) != 0;
     ANNOUNCE(warp->runner, remote_access, &(RemoteAccessEvent){warp, request, block, address});
     return true;

@@ -35,7 +35,8 @@ static inline uint32_t cluster_offset(uint64_t address)
 
 /* NULL once it has finished. A block launched without clusters is a cluster of its own. */
 Block *cluster_peer(const Warp *warp, uint32_t rank);
-/* NULL after reporting that there is no such block, or that it has finished. */
+/* NULL after reporting that there is no such block, or that it has finished. Only the first ends
+ * the launch: on a GPU the other block might still have been running. */
 Block *cluster_member(Warp *warp, const Instruction *in, uint32_t lane, uint32_t rank);
 /* The same for the block that a shared address lies in. The address becomes one of that block. */
 Block *cluster_resolve(Warp *warp, const Instruction *in, uint32_t lane, uint32_t *address);

@@ -85,11 +85,16 @@ static uint64_t dot_product(const Instruction *in, const uint64_t *x)
     return sum;
 }
 
+/* The hardware subtracts by adding the complement and a carry of 1, so the flag that a subtraction
+ * takes and leaves is NOT borrow. The ISA calls it the borrow, which agrees within a chain of
+ * subtractions, but the compiler's 128-bit division passes the flag on to addc. */
 static void run_with_carry(Warp *warp, const Instruction *in, uint32_t mask)
 {
     int bits = in->type->bits;
     uint64_t all = UINT64_MAX >> (64 - bits);
-    uint32_t carries = in->mode & CARRY_IN ? predicate_of(warp, PREDICATE_CARRY) : 0, carried = 0;
+    bool subtracts = in->mode & SUBTRACT;
+    uint32_t first_carries = subtracts ? UINT32_MAX : 0, carried = 0;
+    uint32_t carries = in->mode & CARRY_IN ? predicate_of(warp, PREDICATE_CARRY) : first_carries;
     Plane result[2] = {0};
     FOR_ACTIVE_LANES (lane, mask) {
         uint64_t x[3];
@@ -98,8 +103,8 @@ static void run_with_carry(Warp *warp, const Instruction *in, uint32_t mask)
             x[i] = bits == 64 ? wide_value(source, lane) : source->lane[lane];
         }
         Wide a = in->mode & MULTIPLY ? product_part(in, x) & all : x[0];
-        Wide b = (Wide)x[in->mode & MULTIPLY ? 2 : 1] + has_lane(carries, lane);
-        Wide sum = in->mode & SUBTRACT ? a - b : a + b;
+        uint64_t b = x[in->mode & MULTIPLY ? 2 : 1];
+        Wide sum = a + (subtracts ? ~b & all : b) + has_lane(carries, lane);
         carried |= (uint32_t)(sum >> bits != 0) << lane;
         set_wide_value(result, lane, (uint64_t)sum);
     }
