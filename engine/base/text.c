@@ -6,7 +6,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-static char *with_unix_line_ends(char *text)
+char *text_unify_line_ends(char *text)
 {
     char *to = text;
     for (const char *from = text; *from; from++) {
@@ -29,7 +29,7 @@ char *text_decode(const char *data, size_t bytes)
     if (!data || memchr(data, '\0', bytes))
         return NULL;
     size_t mark = bytes >= 3 && memcmp(data, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
-    return with_unix_line_ends(g_utf8_make_valid(data + mark, (gssize)(bytes - mark)));
+    return text_unify_line_ends(g_utf8_make_valid(data + mark, (gssize)(bytes - mark)));
 }
 
 static const char *reason_not_to_read(const char *path)

@@ -15,6 +15,9 @@ char *text_read(const char *path, GError **error);
  * bytes, such as a comment in a legacy encoding, become U+FFFD. NULL when the data is not text. */
 char *text_decode(const char *data, size_t bytes);
 
+/* Turns CRLF and CR into LF, in place. */
+char *text_unify_line_ends(char *text);
+
 /* Replaces a file so that a crash or a full disk leaves the old or the new contents, and makes
  * missing folders. Errors have the code ERROR_UNAVAILABLE. */
 bool text_write(const char *path, const char *text, GError **error);

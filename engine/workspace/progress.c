@@ -133,6 +133,15 @@ static int compare_times(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
+/* A crash can leave a run of NUL bytes where a line was. It ends that line, and no other. */
+static char *decode_log(char *data, size_t bytes)
+{
+    char *text = text_decode(data, bytes);
+    for (size_t i = 0; !text && i < bytes; i++)
+        data[i] = data[i] ?: '\n';
+    return text ?: text_decode(data, bytes) ?: g_strdup(data);
+}
+
 /* A merge may have left the lines in any order. */
 static GPtrArray *read_events(const char *path)
 {
@@ -141,8 +150,8 @@ static GPtrArray *read_events(const char *path)
     gsize bytes;
     if (!g_file_get_contents(path, &data, &bytes, NULL))
         return events;
-    g_autofree char *text = text_decode(data, bytes);
-    g_auto(GStrv) lines = g_strsplit(text ? text : data, "\n", -1);
+    g_autofree char *text = decode_log(data, bytes);
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
     for (char **line = lines; *line; line++) {
         json_t *event = json_loads(*line, 0, NULL);
         if (event)

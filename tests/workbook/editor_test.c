@@ -44,13 +44,14 @@ TEST(indents_as_one_types)
     check_typing("  x|", "#", "  // x|");
     check_typing("  // x|", "#", "  x|");
     check_typing("e\u0301宽|", "\b\b", "|");
+    check_typing("\x80宽\xb9\xfe|", "\b\b\b", "\x80|");
 }
 
 static char *random_text(GRand *random)
 {
-    static const char *const pieces[] = {"a",       "Word", " ",  "    ", "\t", "\n",
-                                         "\n",      "{",    "}",  "/*",   "*/", "宽",
-                                         "e\u0301", "\033", "\"", "²",    "😀"};
+    static const char *const pieces[] = {"a",  "Word", " ",  "    ", "\t",   "\n",      "\n",
+                                         "{",  "}",    "/*", "*/",   "宽",   "e\u0301", "\033",
+                                         "\"", "²",    "😀",  "\xb9", "\xfe", "\xc4"};
     GString *text = g_string_new(NULL);
     for (int count = g_rand_int_range(random, 0, 30); count > 0; count--)
         g_string_append(text, pieces[g_rand_int_range(random, 0, G_N_ELEMENTS(pieces))]);
@@ -63,7 +64,9 @@ static void random_command(Editor *editor, GRand *random)
     Motion motion = g_rand_int_range(random, 0, MOVE_COUNT);
     switch (g_rand_int_range(random, 0, 14)) {
     case 0: editor_paste(editor, text); break;
-    case 1: editor_type(editor, *text ? g_utf8_get_char(text) : '}'); break;
+    case 1:
+        editor_type(editor, *text && g_utf8_validate(text, -1, NULL) ? g_utf8_get_char(text) : '}');
+        break;
     case 2: editor_break_line(editor); break;
     case 3: editor_erase(editor, motion); break;
     case 4: editor_indent(editor, g_rand_boolean(random) ? 1 : -1); break;
@@ -84,11 +87,10 @@ static void check_invariants(Editor *editor, int width, int height)
 {
     const Draft *draft = editor->draft;
     const char *text = draft->text->str;
-    assert_true(g_utf8_validate(text, -1, NULL));
     assert_in_range(editor->cursor, 0, strlen(text));
     assert_in_range(editor->anchor, 0, strlen(text));
-    assert_true(g_utf8_validate(text + editor->cursor, -1, NULL));
-    assert_true(g_utf8_validate(text + editor->anchor, -1, NULL));
+    assert_int_equal(draft_character_start(draft, editor->cursor), editor->cursor);
+    assert_int_equal(draft_character_start(draft, editor->anchor), editor->anchor);
     int line = 0;
     for (const char *at = text; (at = strchr(at, '\n')); at++)
         assert_int_equal(draft_line_start(draft, ++line), at + 1 - text);
@@ -99,6 +101,7 @@ static void check_invariants(Editor *editor, int width, int height)
     assert_in_range(picture->len, 1, height);
     assert_in_range(styled_width(picture), 1, width);
     g_autofree char *shown = styled_to_string(picture);
+    assert_true(g_utf8_validate(shown, -1, NULL));
     assert_null(strpbrk(shown, "\033\t"));
     int x;
     int y;
@@ -150,7 +153,7 @@ TEST(saving_keeps_links_and_leaves_other_data_alone)
     assert_true(g_file_set_contents_full(real, "// \xb9\xfe\n", -1, 0, 0600, NULL));
     assert_int_equal(symlink(real, link), 0);
     SourceFile *file = source_file_open(link, NULL);
-    assert_true(source_file_is_lossy(file));
+    assert_string_equal(file->text, "// \xb9\xfe\n");
     assert_true(source_file_save(file, "new\n", NULL));
     struct stat status;
     assert_int_equal(stat(real, &status), 0);

@@ -3,6 +3,8 @@
 #include "tests/support/terminal.h"
 
 #include <signal.h>
+#include <stdio.h>
+#include <unistd.h>
 
 #define LAB_FILE "work/double.cu"
 
@@ -159,6 +161,61 @@ TEST(takes_changes_from_outside)
     terminal_type("one\n");
     await_file(LAB_FILE, "\r\none\r\n");
     await_file(LAB_FILE, "\xef\xbb\xbf// from");
+    terminal_quit();
+}
+
+TEST(a_deleted_file_comes_back)
+{
+    open_code("wb");
+    terminal_type(" precious");
+    await_file(LAB_FILE, "precious");
+    assert_int_equal(unlink(terminal_path(LAB_FILE)), 0);
+    await_text("The file was deleted or moved");
+    await_file(LAB_FILE, "precious");
+    assert_int_equal(rename(terminal_path("work"), terminal_path("moved")), 0);
+    terminal_quit();
+    await_file(LAB_FILE, "precious");
+}
+
+TEST(bytes_that_are_not_utf8_are_kept)
+{
+    terminal_run("mkdir work; printf '// \\317\\362\\301\\277 TODO\\r\\n' >" LAB_FILE "; wb");
+    await_text("Warpbook  First steps");
+    terminal_press("l");
+    await_text("This file is not all UTF-8");
+    terminal_type("i 宽");
+    await_text("// <CF><F2><C1><BF> TODO 宽");
+    await_file(LAB_FILE, "// \xcf\xf2\xc1\xbf TODO 宽\r\n");
+    terminal_press("C-r");
+    await_text("✗ failed");
+    await_no_text("edited since");
+    terminal_quit();
+}
+
+TEST(a_paste_that_the_terminal_does_not_mark_keeps_its_indentation)
+{
+    static const char code[] = "\n    if (n) {\n\t\tn++;\n#if 0\n      n--;\n#endif\n  }";
+    open_code("wb");
+    terminal_type(code);
+    await_file(LAB_FILE, code);
+    terminal_press("C-u Enter");
+    await_file(LAB_FILE, "TODO\n    \n");
+    terminal_type("    a line at a time;\n");
+    await_file(LAB_FILE, "TODO\n    a line at a time;\n");
+    terminal_quit();
+}
+
+TEST(long_lines_get_the_room)
+{
+    terminal_resize(120, 24);
+    terminal_run("mkdir work; printf '// TODO %088d end\\n' 0 >" LAB_FILE "; wb");
+    await_text("First steps");
+    terminal_press("l i");
+    await_text("00 end");
+    await_no_text("↪");
+    terminal_resize(170, 24);
+    await_text("│━ Code");
+    await_no_text("↪");
     terminal_quit();
 }
 
@@ -331,6 +388,10 @@ int main(void)
         TERMINAL_TEST(a_kernels_output_stays_text),
         TERMINAL_TEST(another_editor_gets_the_terminal),
         TERMINAL_TEST(takes_changes_from_outside),
+        TERMINAL_TEST(a_deleted_file_comes_back),
+        TERMINAL_TEST(bytes_that_are_not_utf8_are_kept),
+        TERMINAL_TEST(a_paste_that_the_terminal_does_not_mark_keeps_its_indentation),
+        TERMINAL_TEST(long_lines_get_the_room),
         TERMINAL_TEST(keeps_both_sides_of_a_conflict),
         TERMINAL_TEST(two_workbooks_share_a_file),
         TERMINAL_TEST(reset_keeps_a_backup),

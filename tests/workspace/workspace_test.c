@@ -154,6 +154,20 @@ TEST(format_1_opens_whatever_else_is_in_it)
     assert_contains(error->message, "newer Warpbook");
 }
 
+TEST(what_a_crash_leaves_hides_no_other_line)
+{
+    static const char log[] = "{\"event\": \"hint\", \"key\": \"a\"}\n{\"event\": \"hi\0\0\0\0"
+                              "{\"event\": \"hint\", \"key\": \"b\"}\n\0\0";
+    g_autoptr(Scratch) folder = folder_new();
+    g_autofree char *path = g_build_filename(folder, "progress/labs/vector-add.jsonl", NULL);
+    assert_true(text_write_bytes(path, log, sizeof log - 1, NULL));
+    g_autoptr(Workspace) workspace = workspace_open(folder, NULL);
+    assert_true(attempt(workspace, STATUS_PASSED, 10, "good"));
+    g_autoptr(Progress) progress = progress_in(folder);
+    assert_true(progress->passed);
+    assert_int_equal(progress->hints->len, 2);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -163,6 +177,7 @@ int main(void)
         cmocka_unit_test(a_full_disk_loses_nothing),
         cmocka_unit_test(git_merges_the_progress_of_two_machines),
         cmocka_unit_test(format_1_opens_whatever_else_is_in_it),
+        cmocka_unit_test(what_a_crash_leaves_hides_no_other_line),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

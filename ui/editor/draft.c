@@ -158,11 +158,19 @@ int draft_next(const Draft *draft, int offset)
     return offset;
 }
 
+int draft_character_start(const Draft *draft, int offset)
+{
+    enum { LONGEST_CHARACTER = 4 };
+    for (int start = offset - 1; start >= 0 && start > offset - LONGEST_CHARACTER; start--)
+        if (start + glyph_in(draft, start, 0).bytes > offset)
+            return start;
+    return offset;
+}
+
 int draft_previous(const Draft *draft, int offset)
 {
-    const char *text = draft->text->str;
     while (offset > 0) {
-        offset = (int)(g_utf8_prev_char(text + offset) - text);
+        offset = draft_character_start(draft, offset - 1);
         if (!joins_previous(draft, offset))
             break;
     }
@@ -173,12 +181,13 @@ typedef enum { CLASS_SPACE, CLASS_WORD, CLASS_SYMBOL, CLASS_NEWLINE } CharacterC
 
 static CharacterClass class_at(const Draft *draft, int offset)
 {
-    gunichar c = g_utf8_get_char(draft->text->str + offset);
+    gunichar c = g_utf8_get_char_validated(draft->text->str + offset, -1);
     if (c == '\n')
         return CLASS_NEWLINE;
     if (c == ' ' || c == '\t')
         return CLASS_SPACE;
-    return c == '_' || g_unichar_isalnum(c) ? CLASS_WORD : CLASS_SYMBOL;
+    bool is_stray_byte = draft->text->str[offset] && !g_unichar_validate(c);
+    return is_stray_byte || c == '_' || g_unichar_isalnum(c) ? CLASS_WORD : CLASS_SYMBOL;
 }
 
 int draft_next_word(const Draft *draft, int offset)
@@ -222,6 +231,14 @@ int draft_offset_at(const Draft *draft, int line, int column)
             break;
     }
     return at;
+}
+
+int draft_widest_line(const Draft *draft)
+{
+    int widest = 0;
+    for (int line = 0; line < draft_line_count(draft); line++)
+        widest = MAX(widest, draft_column_of(draft, draft_line_end(draft, line)));
+    return widest;
 }
 
 bool draft_matches(const Draft *draft, int offset, const char *query)

@@ -1,5 +1,6 @@
 /* The text being edited, with its lines and its undo history. Offsets are in bytes, lines count
- * from 0, and the text is valid UTF-8. Source files are small, so it is one string. */
+ * from 0, and a byte that is not UTF-8 counts as a character. Source files are small, so it is one
+ * string. */
 #pragma once
 
 #include <glib.h>
@@ -33,6 +34,8 @@ int draft_line_end(const Draft *draft, int line);
 /* The offset after the line's indentation. */
 int draft_line_text(const Draft *draft, int line);
 
+/* Where the character that holds the byte at `offset` starts. */
+int draft_character_start(const Draft *draft, int offset);
 /* Steps over one character with its combining marks, stopping at the ends of the text. */
 int draft_next(const Draft *draft, int offset);
 int draft_previous(const Draft *draft, int offset);
@@ -42,6 +45,7 @@ int draft_previous_word(const Draft *draft, int offset);
 /* Between offsets and the columns at which they are drawn. */
 int draft_column_of(const Draft *draft, int offset);
 int draft_offset_at(const Draft *draft, int line, int column);
+int draft_widest_line(const Draft *draft);
 
 /* Letter case matters only if `query` has a capital. */
 bool draft_matches(const Draft *draft, int offset, const char *query);

@@ -113,6 +113,13 @@ void editor_break_line(Editor *editor)
     editor_move_to(editor, from + (int)strlen(inner), false);
 }
 
+void editor_drop_indentation(Editor *editor)
+{
+    int line = editor_line(editor);
+    if (!editor_has_selection(editor) && editor->cursor == draft_line_text(editor->draft, line))
+        replace(editor, draft_line_start(editor->draft, line), editor->cursor, "");
+}
+
 /* Where erasing leftwards stops: inside an indentation of spaces, at the last tab stop. */
 static int erase_stop(const Editor *editor)
 {
@@ -214,7 +221,7 @@ void editor_set_text(Editor *editor, const char *text)
     int new_end = (int)strlen(text);
     while (old[from] && old[from] == text[from])
         from++;
-    while (continues_character(old[from]))
+    while (from > 0 && continues_character(old[from]))
         from--;
     for (; old_end > from && new_end > from && old[old_end - 1] == text[new_end - 1]; old_end--)
         new_end--;

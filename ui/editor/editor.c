@@ -44,8 +44,9 @@ int editor_selection_end(const Editor *editor)
 
 void editor_place(Editor *editor, int anchor, int cursor)
 {
-    editor->anchor = anchor;
-    editor->cursor = cursor;
+    /* An edit can bring stray bytes together, so that they make a character. */
+    editor->anchor = draft_character_start(editor->draft, anchor);
+    editor->cursor = draft_character_start(editor->draft, cursor);
     editor->goal_column = -1;
     editor->follows_cursor = true;
 }

@@ -62,6 +62,8 @@ void editor_type(Editor *editor, gunichar character);
 /* Inserts `text` as it is, as one undo step. */
 void editor_paste(Editor *editor, const char *text);
 void editor_break_line(Editor *editor);
+/* Takes back the indentation that editor_break_line has just made. */
+void editor_drop_indentation(Editor *editor);
 /* Erases the selection, or else what `motion` passes over. */
 void editor_erase(Editor *editor, Motion motion);
 /* With 1, indents the selected lines or inserts spaces to the next stop; with -1, outdents. */

@@ -27,7 +27,8 @@ static bool is_local(const char *folder)
 static bool watch_folder_of(int fd, const char *file)
 {
     g_autofree char *folder = g_path_get_dirname(file);
-    uint32_t events = IN_CLOSE_WRITE | IN_MOVED_TO | IN_DELETE_SELF | IN_MOVE_SELF;
+    uint32_t events =
+        IN_CLOSE_WRITE | IN_MOVED_TO | IN_MOVED_FROM | IN_DELETE | IN_DELETE_SELF | IN_MOVE_SELF;
     return inotify_add_watch(fd, folder, events) >= 0 && is_local(folder);
 }
 

@@ -14,13 +14,23 @@
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
+/* As text_decode, but bytes that are not UTF-8 stay as they are. */
+static char *decode(const char *bytes, size_t length)
+{
+    if (memchr(bytes, '\0', length) || g_str_has_prefix(bytes, "\xff\xfe") ||
+        g_str_has_prefix(bytes, "\xfe\xff"))
+        return text_decode(bytes, length);
+    size_t mark = g_str_has_prefix(bytes, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
+    return text_unify_line_ends(g_strdup(bytes + mark));
+}
+
 SourceFile *source_file_open(const char *path, GError **error)
 {
     char *text = text_read(path, error);
     if (!text)
         return NULL;
     SourceFile *file = g_new(SourceFile, 1);
-    *file = (SourceFile){g_strdup(path), g_string_new(text), text, false};
+    *file = (SourceFile){.path = g_strdup(path), .bytes = g_string_new(text), .text = text};
     source_file_refresh(file);
     return file;
 }
@@ -47,14 +57,15 @@ bool source_file_refresh(SourceFile *file)
     struct stat status;
     g_autofree char *bytes = NULL;
     gsize length = 0;
-    file->unreadable = stat(file->path, &status) == 0;
-    if (!file->unreadable || !S_ISREG(status.st_mode) || status.st_size > TEXT_MAX_BYTES ||
+    file->missing = stat(file->path, &status) != 0;
+    file->unreadable = !file->missing;
+    if (file->missing || !S_ISREG(status.st_mode) || status.st_size > TEXT_MAX_BYTES ||
         !g_file_get_contents(file->path, &bytes, &length, NULL))
         return false;
     file->unreadable = false;
     if (length == file->bytes->len && memcmp(bytes, file->bytes->str, length) == 0)
         return false;
-    char *text = text_decode(bytes, length);
+    char *text = decode(bytes, length);
     file->unreadable = !text;
     bool changed = text && !g_str_equal(text, file->text);
     if (text)
@@ -74,12 +85,6 @@ static GString *encode(const SourceFile *file, const char *text)
         text = end + (*end != '\0');
     }
     return bytes;
-}
-
-bool source_file_is_lossy(const SourceFile *file)
-{
-    bool is_utf16 = strlen(file->bytes->str) != file->bytes->len;
-    return !is_utf16 && !g_utf8_validate(file->bytes->str, -1, NULL);
 }
 
 static bool write_all(int fd, const GString *bytes)
@@ -129,6 +134,7 @@ bool source_file_save(SourceFile *file, const char *text, GError **error)
         return error_set(error, ERROR_UNAVAILABLE, "cannot write %s: %s.", file->path,
                          g_strerror(failure));
     remember(file, bytes->str, bytes->len, g_strdup(text));
+    file->missing = false;
     return true;
 }
 
@@ -180,11 +186,12 @@ char *source_file_rescued(const SourceFile *file, bool *is_newer)
     for (int place = 0; place < RESCUE_PLACES; place++) {
         g_autofree char *path = rescue_path(file, place);
         struct stat copy;
-        if (lstat(path, &copy) != 0 || copy.st_uid != getuid() ||
+        if (lstat(path, &copy) != 0 || !S_ISREG(copy.st_mode) || copy.st_uid != getuid() ||
             !is_later(copy.st_mtim, latest.st_mtim))
             continue;
         g_free(text);
-        text = text_read(path, NULL);
+        text = NULL;
+        g_file_get_contents(path, &text, NULL, NULL);
         latest = copy;
     }
     struct stat own;

@@ -9,7 +9,8 @@
 typedef struct {
     char *path;
     GString *bytes;
-    char *text;      /* what they mean: UTF-8 with LF line ends */
+    char *text;      /* with LF line ends. Bytes that are not UTF-8 are kept as they are */
+    bool missing;    /* it has been deleted or moved away */
     bool unreadable; /* what is there now is not text that can be edited, and is left alone */
 } SourceFile;
 
@@ -19,8 +20,6 @@ void source_file_free(SourceFile *file);
 /* Reads the file again, and says whether its text has changed. A missing file has not. */
 bool source_file_refresh(SourceFile *file);
 
-/* Whether saving would alter more than what was edited, as with comments in a legacy encoding. */
-bool source_file_is_lossy(const SourceFile *file);
 /* Replaces the file atomically, keeping its line ends, its permissions and any link to it. */
 bool source_file_save(SourceFile *file, const char *text, GError **error);
 

@@ -1,5 +1,7 @@
 #include "ui/terminal/input.h"
 
+#include "engine/base/text.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,21 +15,40 @@ bool input_is_pasting(const char *bytes, size_t length)
     return length >= strlen(paste_start) && memcmp(bytes, paste_start, strlen(paste_start)) == 0;
 }
 
+static Event paste_event(const char *start, const char *stop)
+{
+    char *text = g_utf8_make_valid(start, stop - start);
+    return (Event){EVENT_PASTE, .pasted = text_unify_line_ends(text)};
+}
+
 static size_t decode_paste(const char *bytes, size_t length, bool stalled, Event *event)
 {
     const char *end = memmem(bytes, length, paste_end, strlen(paste_end));
     if (!end && !stalled)
         return 0;
-    const char *stop = end ? end : bytes + length;
-    g_autoptr(GString) text = g_string_new(NULL);
-    for (const char *at = bytes + strlen(paste_start); at < stop; at++) {
-        if (*at != '\r')
-            g_string_append_c(text, *at);
-        else if (at + 1 == stop || at[1] != '\n')
-            g_string_append_c(text, '\n');
-    }
-    *event = (Event){EVENT_PASTE, .pasted = g_utf8_make_valid(text->str, (gssize)text->len)};
+    *event = paste_event(bytes + strlen(paste_start), end ? end : bytes + length);
     return end ? (size_t)(end - bytes) + strlen(paste_end) : length;
+}
+
+size_t input_decode_unmarked_paste(const char *bytes, size_t length, bool is_first, bool continues,
+                                   Event *event)
+{
+    const char *end = bytes;
+    bool has_break = false, has_indentation = false, starts_line = is_first;
+    while (end < bytes + length) {
+        gunichar c = g_utf8_get_char_validated(end, bytes + length - end);
+        bool is_break = c == '\r' || c == '\n';
+        if (!g_unichar_validate(c) || (g_unichar_iscntrl(c) && !is_break && c != '\t'))
+            break;
+        has_break |= is_break;
+        has_indentation |= starts_line && (c == ' ' || c == '\t');
+        starts_line = is_break;
+        end = g_utf8_next_char(end);
+    }
+    if (end == bytes || !(continues || (has_break && has_indentation)))
+        return 0;
+    *event = paste_event(bytes, end);
+    return (size_t)(end - bytes);
 }
 
 static Event key_event(Key key, Key modifiers)

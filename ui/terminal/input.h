@@ -56,6 +56,12 @@ typedef struct {
  * nothing more is coming, so a lone ESC is the Escape key. */
 size_t input_decode(const char *bytes, size_t length, bool stalled, Event *event);
 
+/* Some terminals send a paste as plain keys. Lines that come at once and bring their own
+ * indentation are taken for one, as is any text that `continues` one. `is_first` says that no
+ * key came with them before `bytes`. Gives 0 for other input. */
+size_t input_decode_unmarked_paste(const char *bytes, size_t length, bool is_first, bool continues,
+                                   Event *event);
+
 /* Whether `bytes` begin a paste, which may pause for longer than any key's sequence. */
 bool input_is_pasting(const char *bytes, size_t length);
 

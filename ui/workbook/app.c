@@ -15,11 +15,14 @@
 
 /* In milliseconds. A lone ESC is a key, but the start of a longer sequence is given more time. */
 enum { ESCAPE_WAIT = 30, SEQUENCE_WAIT = 500, PASTE_WAIT = 3000, REMEMBER_WAIT = 1000 };
+/* The longest pause inside a paste that the terminal does not mark. */
+enum { UNMARKED_PASTE_WAIT = 50 };
 
 typedef struct {
     App app;
     GString *unread;     /* input that is not yet a whole event */
     gint64 last_input;   /* when some last came, in milliseconds */
+    gint64 last_paste;   /* when part of an unmarked paste did */
     bool place_is_stale; /* the remembered place may be behind */
     bool must_draw;
     int fatal_signal;
@@ -70,6 +73,7 @@ void app_say(App *app, Style style, const char *format, ...)
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     clear_message(app);
+    app->has_spoken = true;
     line_add(app->message, style, g_strdelimit(text, "\n", ' '));
 }
 
@@ -173,14 +177,27 @@ static int time_to_finish_input(const Loop *loop)
     return time_left(loop, loop->unread->len == 1 ? ESCAPE_WAIT : SEQUENCE_WAIT);
 }
 
+static size_t decode_event(Loop *loop, size_t done, bool stalled, Event *event)
+{
+    const char *bytes = loop->unread->str + done;
+    size_t length = loop->unread->len - done;
+    bool continues = loop->last_input - loop->last_paste < UNMARKED_PASTE_WAIT;
+    size_t used = length > 0 && app_keys(app_top(&loop->app)).typing
+                      ? input_decode_unmarked_paste(bytes, length, done == 0, continues, event)
+                      : 0;
+    if (used == 0)
+        return input_decode(bytes, length, stalled, event);
+    loop->last_paste = loop->last_input;
+    return used;
+}
+
 static void handle_input(Loop *loop)
 {
     bool stalled = time_to_finish_input(loop) == 0;
     size_t done = 0;
     while (!loop->app.quitting) {
         Event event;
-        size_t used =
-            input_decode(loop->unread->str + done, loop->unread->len - done, stalled, &event);
+        size_t used = decode_event(loop, done, stalled, &event);
         if (used == 0)
             break;
         done += used;
@@ -232,7 +249,8 @@ static void wait_and_handle(Loop *loop)
         sources[2 + i] = (struct pollfd){watched[i], POLLIN, 0};
     poll(sources, G_N_ELEMENTS(sources), wait == G_MAXINT ? -1 : wait);
 
-    loop->must_draw = base->class->wake && base->class->wake(base);
+    loop->app.has_spoken = false;
+    loop->must_draw = (base->class->wake && base->class->wake(base)) || loop->app.has_spoken;
     if (sources[0].revents)
         read_input(loop);
     handle_input(loop);

@@ -72,6 +72,7 @@ struct App {
     Line *message;       /* stands above the bottom line until the next key */
     Line *top, *bottom;  /* as last drawn, for clicks */
     GString *last_words; /* printed once the terminal is restored */
+    bool has_spoken;     /* so a message is drawn even if no key caused it */
     bool quitting;
 };
 

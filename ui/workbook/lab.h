@@ -21,12 +21,16 @@ typedef struct {
     Editor *editor;
     SourceFile *file;
     FolderWatch watch;
-    bool has_news;           /* from the watch, since the last look at the file */
-    unsigned synced_version; /* of the draft, when it was last saved or that was last tried */
-    gint64 synced_at;        /* in milliseconds */
-    char *save_failure;      /* why the text is not in the file; NULL when it is */
-    char *rescue;            /* where it is meanwhile; may be NULL */
-    gint64 clicked_at;       /* to tell a double click */
+    bool has_news;             /* from the watch, since the last look at the file */
+    unsigned synced_version;   /* of the draft, when it was last saved or that was last tried */
+    gint64 synced_at;          /* in milliseconds */
+    gint64 missing_since;      /* when the file was first found to be gone; 0 while it is there */
+    char *save_failure;        /* why the text is not in the file; NULL when it is */
+    char *rescue;              /* where it is meanwhile; may be NULL */
+    gint64 clicked_at;         /* to tell a double click */
+    gint64 indented_at;        /* when Enter last indented a line, */
+    unsigned indented_version; /* and the draft's version after that */
+    int code_columns;          /* the widest line of the file, as it was opened */
 
     char *device; /* as for --device */
     GradeJob *job;

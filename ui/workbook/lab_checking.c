@@ -8,13 +8,20 @@ void lab_cancel_check(LabView *self)
     g_clear_pointer(&self->job, grade_cancel);
 }
 
+/* A report holds only UTF-8. */
+static char *text_as_checked(const LabView *self)
+{
+    return g_utf8_make_valid(lab_text(self), -1);
+}
+
 void lab_start_check(LabView *self)
 {
     lab_cancel_check(self);
     lab_sync(self);
+    g_autofree char *source = text_as_checked(self);
     self->job = grade_start(&(GradeRequest){.lab = self->lab,
                                             .file = self->file->path,
-                                            .source = lab_text(self),
+                                            .source = source,
                                             .device = self->device,
                                             .seed = grade_random_seed(),
                                             .traced = true});
@@ -131,8 +138,8 @@ void lab_next_model(LabView *self)
 
 bool lab_is_stale(const LabView *self)
 {
-    return self->report && self->report->source &&
-           !g_str_equal(self->report->source, lab_text(self));
+    g_autofree char *source = text_as_checked(self);
+    return self->report && self->report->source && !g_str_equal(self->report->source, source);
 }
 
 int lab_checked_line(LabView *self, int line)
@@ -142,7 +149,8 @@ int lab_checked_line(LabView *self, int line)
         return 0;
     if (!self->origins || self->origins_version != draft->version) {
         g_clear_pointer(&self->origins, g_array_unref);
-        self->origins = diff_origins(self->report->source, lab_text(self));
+        g_autofree char *source = text_as_checked(self);
+        self->origins = diff_origins(self->report->source, source);
         self->origins_version = draft->version;
     }
     return line <= (int)self->origins->len ? g_array_index(self->origins, int, line - 1) + 1 : 0;

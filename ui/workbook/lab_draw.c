@@ -2,6 +2,7 @@
  *
  *     wide: task | code | results     medium: task | code        narrow: the task alone, or
  *                                                  | results             code over results
+ * A pane stands beside the code only if that leaves room for the file's lines.
  * Until the first check, a narrow screen shows the task under short code.
  */
 #include "ui/workbook/lab.h"
@@ -10,6 +11,9 @@ enum {
     WIDE = 160,
     MEDIUM = 116,
     CODE_WIDTH = 84,
+    WIDEST_LINE = 100, /* that is given room; longer ones wrap */
+    CODE_MARGINS = 16, /* the gutter after a check, the line numbers and the scroll bar */
+    NARROWEST_SIDE = 36,
     FEWEST_CODE_ROWS = 6,
     FEWEST_TASK_ROWS = 6,
     PROGRESS_WIDTH = 12
@@ -48,15 +52,17 @@ static int results_height(LabView *self, Rect area)
 static void arrange(LabView *self, Rect area, Rect panes[PANE_COUNT])
 {
     int width = area.width;
-    if (width >= WIDE) {
-        int sides = MAX(width - CODE_WIDTH - width / 16, width * 11 / 20);
+    int spare = width - MIN(self->code_columns, WIDEST_LINE) - CODE_MARGINS;
+    if (width >= WIDE && spare - 2 >= 2 * NARROWEST_SIDE) {
+        int sides = MIN(MAX(width - CODE_WIDTH - width / 16, width * 11 / 20), spare - 2);
         panes[PANE_TASK] = take_column(&area, sides * 9 / 20);
         panes[PANE_CODE] = take_column(&area, width - sides - 2);
         panes[PANE_RESULTS] = area;
         return;
     }
-    if (width >= MEDIUM) {
-        panes[PANE_TASK] = take_column(&area, MAX(width - CODE_WIDTH, width * 3 / 8));
+    if (width >= MEDIUM && spare - 1 >= NARROWEST_SIDE) {
+        int side = MIN(MAX(width - CODE_WIDTH, width * 3 / 8), spare - 1);
+        panes[PANE_TASK] = take_column(&area, side);
     } else if (self->focus == PANE_TASK) {
         panes[PANE_TASK] = area;
         return;

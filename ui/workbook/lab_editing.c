@@ -101,6 +101,26 @@ static void cut(LabView *self)
     app_copy(self->view.app, text);
 }
 
+static void break_line(LabView *self)
+{
+    editor_break_line(self->editor);
+    self->indented_at = milliseconds_now();
+    self->indented_version = self->editor->draft->version;
+}
+
+/* Whether the line that Enter has just indented brings an indentation of its own: in a paste, or
+ * in a key that comes sooner than a hand could press it. */
+static bool brings_indentation(const LabView *self, const Event *event)
+{
+    enum { QUICKEST_HAND_MILLISECONDS = 25 };
+    if (self->editor->draft->version != self->indented_version)
+        return false;
+    if (event->kind == EVENT_PASTE)
+        return *event->pasted == ' ' || *event->pasted == '\t';
+    return event->kind == EVENT_KEY && (event->key == ' ' || event->key == K_TAB) &&
+           milliseconds_now() - self->indented_at < QUICKEST_HAND_MILLISECONDS;
+}
+
 bool lab_edit_act(LabView *self, Action action, Key key)
 {
     Editor *editor = self->editor;
@@ -120,7 +140,7 @@ bool lab_edit_act(LabView *self, Action action, Key key)
     case ACT_INDENT: editor_indent(editor, 1); break;
     case ACT_OUTDENT: editor_indent(editor, -1); break;
     case ACT_COMMENT: editor_toggle_comment(editor); break;
-    case ACT_NEW_LINE: editor_break_line(editor); break;
+    case ACT_NEW_LINE: break_line(self); break;
     case ACT_ERASE: editor_erase(editor, MOVE_LEFT); break;
     case ACT_ERASE_WORD: editor_erase(editor, MOVE_WORD_LEFT); break;
     case ACT_DELETE: editor_erase(editor, MOVE_RIGHT); break;
@@ -148,6 +168,8 @@ static void point(LabView *self, const Event *event)
 
 bool lab_edit_input(LabView *self, const Event *event)
 {
+    if (brings_indentation(self, event))
+        editor_drop_indentation(self->editor);
     if (event->kind == EVENT_PASTE)
         paste(self, event->pasted);
     else if (event->kind == EVENT_WHEEL)

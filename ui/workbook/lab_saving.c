@@ -1,6 +1,7 @@
 /* Keeps the editor and the learner's file the same. Edits are saved at once, so that a kill or a
  * lost connection has nothing to lose. A change from outside wins, as an edit that can be undone;
- * anything of ours that it would replace is backed up first. */
+ * anything of ours that it would replace is backed up first. A file that is deleted is written
+ * again. */
 #include "engine/base/text.h"
 #include "ui/editor/external.h"
 #include "ui/terminal/signals.h"
@@ -17,7 +18,7 @@ int lab_time_to_sync(const LabView *self)
     bool edited = self->editor->draft->version != self->synced_version;
     /* A save that fails makes news itself, so it is tried again at the slower pace. */
     bool is_urgent = edited || (self->has_news && !self->save_failure);
-    if (!is_urgent && self->watch.is_reliable && !self->save_failure)
+    if (!is_urgent && self->watch.is_reliable && !self->save_failure && !self->file->missing)
         return G_MAXINT;
     gint64 due = self->synced_at + (is_urgent ? SAVE_MILLISECONDS : LOOK_MILLISECONDS);
     return (int)MAX(due - milliseconds_now(), 0);
@@ -47,23 +48,36 @@ static void note_failure(LabView *self, const GError *error)
     self->save_failure = g_strdup(error->message);
 }
 
-static bool save(LabView *self, GError **error)
+/* Some programs save by removing the file and making it anew, so they are given time to finish. */
+static bool is_gone_for_good(LabView *self)
 {
-    if (source_file_is_lossy(self->file)) {
-        g_autofree char *backup = back_up(self, self->file->bytes->str, error);
-        if (!backup)
-            return false;
-        app_say(self->view.app, STYLE_WARNING, "The file was not UTF-8. The original is kept as %s",
-                backup);
-    }
-    return source_file_save(self->file, lab_text(self), error);
+    if (!self->file->missing)
+        self->missing_since = 0;
+    else if (self->missing_since == 0)
+        self->missing_since = milliseconds_now();
+    return self->file->missing && milliseconds_now() - self->missing_since >= LOOK_MILLISECONDS;
 }
 
-static void take_outside_change(LabView *self, bool had_unsaved_edits)
+static void save(LabView *self, GError **error)
+{
+    bool was_missing = self->file->missing;
+    if (source_file_save(self->file, lab_text(self), error) && was_missing)
+        app_say(self->view.app, STYLE_WARNING,
+                "The file was deleted or moved, so your code has been saved in it again.");
+}
+
+/* For when the editor is about to let go of the text. */
+static void sync_without_waiting(LabView *self)
+{
+    self->missing_since = milliseconds_now() - LOOK_MILLISECONDS;
+    lab_sync(self);
+}
+
+static void take_outside_change(LabView *self, bool is_only_copy)
 {
     App *app = self->view.app;
-    g_autofree char *backup = had_unsaved_edits ? back_up(self, lab_text(self), NULL) : NULL;
-    if (had_unsaved_edits && !backup) {
+    g_autofree char *backup = is_only_copy ? back_up(self, lab_text(self), NULL) : NULL;
+    if (is_only_copy && !backup) {
         backup = source_file_rescue(self->file, lab_text(self));
         g_clear_pointer(&self->save_failure, g_free); /* so that the rescued copy stays */
     }
@@ -81,12 +95,14 @@ bool lab_sync(LabView *self)
     self->has_news = false;
     bool edited = !g_str_equal(lab_text(self), self->file->text);
     int lock = edited ? source_file_lock(self->file) : -1;
+    bool was_missing = self->file->missing;
     bool changed =
         source_file_refresh(self->file) && !g_str_equal(lab_text(self), self->file->text);
     g_autoptr(GError) error = NULL;
+    bool is_gone = is_gone_for_good(self);
     if (changed)
-        take_outside_change(self, edited);
-    else if (edited)
+        take_outside_change(self, edited || was_missing || !*self->file->text);
+    else if (edited || is_gone)
         save(self, &error);
     if (lock >= 0)
         close(lock);
@@ -153,14 +169,19 @@ bool lab_open_file(LabView *self, GError **error)
         return false;
     self->editor = editor_new(self->file->text);
     go_to_task(self->editor);
+    if (!g_utf8_validate(lab_text(self), -1, NULL))
+        app_say(self->view.app, STYLE_WARNING,
+                "This file is not all UTF-8. Its other bytes are shown like <B9>, and are saved "
+                "as they are.");
     recover(self);
+    self->code_columns = draft_widest_line(self->editor->draft);
     return true;
 }
 
 void lab_edit_outside(LabView *self)
 {
     lab_cancel_check(self);
-    lab_sync(self);
+    sync_without_waiting(self);
     if (self->save_failure)
         return;
     GError *error = NULL;
@@ -176,8 +197,8 @@ void lab_edit_outside(LabView *self)
 void lab_close_file(LabView *self)
 {
     GString *words = self->view.app->last_words;
-    if (self->save_failure)
-        lab_sync(self);
+    if (self->save_failure || (self->editor && access(self->file->path, F_OK) != 0))
+        sync_without_waiting(self);
     if (self->save_failure && self->rescue)
         g_string_append_printf(words,
                                "warpbook: %s\nYour edits are in %s, and come back when you open "
