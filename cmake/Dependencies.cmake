@@ -31,6 +31,12 @@ warpbook_dependency(cmark libcmark-gfm ALSO cmark-gfm-extensions)
 warpbook_dependency(seccomp libseccomp)
 warpbook_dependency(minizip minizip ALSO z)
 
+warpbook_dependency(archive libarchive SHARED)
+if(WARPBOOK_STATIC)
+    # Only tar and gzip are used, so its other formats' libraries are not needed.
+    set_property(TARGET deps::archive PROPERTY INTERFACE_LINK_LIBRARIES -l:libarchive.a -l:libz.a)
+endif()
+
 # libcsv has no pkg-config module.
 find_library(csv_library csv REQUIRED)
 add_library(deps::csv INTERFACE IMPORTED GLOBAL)

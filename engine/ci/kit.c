@@ -87,6 +87,41 @@ static bool has_own_course(const KitRequest *request)
     return !g_str_equal(request->course->folder, paths_data());
 }
 
+/* Leaves the named labs alone in an edition. The chapters go too, as they may tell of the others.
+ */
+static bool narrow_edition(const KitRequest *request, const char *edition, GError **error)
+{
+    g_autofree char *labs = g_build_filename(edition, "labs", NULL);
+    g_auto(GStrv) names = paths_list(labs);
+    for (char **name = names; *name; name++) {
+        g_autofree char *path = g_build_filename(labs, *name, NULL);
+        g_autofree char *script = g_build_filename(path, "lab.lua", NULL);
+        g_autofree char *task = g_build_filename(path, "README.md", NULL);
+        bool is_lab =
+            g_file_test(script, G_FILE_TEST_EXISTS) || g_file_test(task, G_FILE_TEST_EXISTS);
+        if (is_lab && !g_strv_contains(request->labs, *name))
+            paths_remove_tree(path);
+    }
+    g_autoptr(GString) order = g_string_new(NULL);
+    g_string_printf(order,
+                    "return { title = [====[%s]====], parts = { { title = 'Labs', chapters = {\n{ "
+                    "id = 'labs', labs = {\n",
+                    request->course->title);
+    for (const char *const *id = request->labs; *id; id++) {
+        const Lab *lab = course_find_lab(request->course, *id, NULL);
+        if (lab->points < 0)
+            g_string_append_printf(order, "    '%s',\n", *id);
+        else
+            g_string_append_printf(order, "    { id = '%s', points = %.17g },\n", *id, lab->points);
+    }
+    g_string_append(order, "} } } } } }\n");
+    g_autofree char *content = g_build_filename(edition, "content", NULL);
+    g_autofree char *order_path = g_build_filename(content, "course.lua", NULL);
+    g_autofree char *chapter = g_build_filename(content, "labs.md", NULL);
+    paths_remove_tree(content);
+    return text_write(order_path, order->str, error) && text_write(chapter, "# Labs\n", error);
+}
+
 static bool fill_kit(const KitRequest *request, const char *kit, GString *news, GError **error)
 {
     g_autofree char *course = g_build_filename(kit, "course", NULL);
@@ -102,8 +137,11 @@ static bool write_repository_kit(const KitRequest *request, GString *news, GErro
 {
     g_autofree char *kit = g_build_filename(request->out ?: ".", ".warpbook", NULL);
     g_autofree char *draft = g_strconcat(kit, ".new", NULL);
+    g_autofree char *edition = g_build_filename(draft, "course", NULL);
+    bool is_narrow = has_own_course(request) && *request->labs;
     paths_remove_tree(draft);
     if (!fill_kit(request, draft, news, error) ||
+        (is_narrow && !narrow_edition(request, edition, error)) ||
         !write_template(request, "gitlab.yml", draft, "gitlab.yml", error)) {
         paths_remove_tree(draft);
         return false;

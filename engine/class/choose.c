@@ -122,7 +122,7 @@ static bool might_be_source(const char *name)
 
 static Submission explain_absence(const GPtrArray *others, const char *expected)
 {
-    Submission absent = {.verdict = VERDICT_MISSING};
+    Submission absent = {.verdict = VERDICT_MISSING, .has_other_files = others->len > 0};
     for (guint i = 0; i < others->len; i++) {
         const HandedFile *file = others->pdata[i];
         /* The answer may be inside a folder or a zip file that could not be opened. */

@@ -23,6 +23,7 @@ void class_free(Class *class)
     g_array_unref(class->labs);
     g_ptr_array_unref(class->students);
     g_ptr_array_unref(class->strays);
+    g_ptr_array_unref(class->notes);
     roster_free(class->roster);
     batch_free(class->batch);
     if (class->course)
@@ -165,7 +166,10 @@ static bool find_students(Class *class, const ClassRequest *request, GError **er
                          request->download);
     if (!class->roster)
         class->roster = roster_from_download(class->students, request->column);
-    if (class->roster && !roster_enrol(class->roster, class->students, error))
+    if (!request->roster && class->roster && class->roster->origin == ORIGIN_MOODLE)
+        g_ptr_array_add(class->notes, g_strdup("If these are teams' hand-ins, do not upload this: "
+                                               "give the grading worksheet with --roster."));
+    if (class->roster && !roster_enrol(class->roster, class->students, class->notes, error))
         return false;
     students_settle_names(class->students);
     return true;
@@ -207,12 +211,15 @@ Class *class_open(const ClassRequest *request, GError **error)
         .labs = g_array_new(FALSE, FALSE, sizeof(ClassLab)),
         .students = g_ptr_array_new_with_free_func((GDestroyNotify)student_free),
         .strays = g_ptr_array_new_with_free_func(g_free),
+        .notes = g_ptr_array_new_with_free_func(g_free),
+        .zeroes_missing = request->zeroes_missing,
         .batch = batch_new(&(Batch){.course_folder = course_folder,
                                     .allows_unconfined = request->allows_unconfined}),
         .lock = -1,
     };
-    if (!class->course || (request->roster &&
-                           !(class->roster = roster_read(request->roster, request->column, error))))
+    if (!class->course ||
+        (request->roster && !(class->roster = roster_read(request->roster, request->column,
+                                                          request->encoding, error))))
         return NULL;
     if (!open_store(class, request, error) || !find_students(class, request, error) ||
         !choose_labs(class, request, error))

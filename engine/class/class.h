@@ -14,7 +14,8 @@ typedef struct {
     const char *course_folder, *device;
     const char *const *labs; /* each may list several, with commas; default: all handed in */
     const uint64_t *seed;    /* default: the one recorded in `out`, or else a new secret */
-    const char *roster, *column;
+    const char *roster, *column, *encoding;
+    bool zeroes_missing; /* an empty cell of the gradebook gets 0 if nothing was checked */
     bool is_one_student; /* `download` is one learner's folder */
     bool takes_any_name; /* for one lab: a student's only .cu file counts, whatever its name */
     bool allows_unconfined;
@@ -29,7 +30,8 @@ typedef struct {
 typedef struct {
     Course *course;
     GArray *labs; /* ClassLab: those that are graded, in the course's order */
-    bool labs_were_named;
+    bool labs_were_named, zeroes_missing;
+    GPtrArray *notes;    /* sentences for the instructor's attention */
     GPtrArray *students; /* Student, by name */
     GPtrArray *strays;   /* paths in the download that are nobody's */
     Roster *roster;      /* may be NULL */

@@ -5,6 +5,8 @@
 #include "engine/base/scratch.h"
 #include "engine/base/text.h"
 
+#include <archive.h>
+#include <archive_entry.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,16 +19,17 @@ enum { DEEPEST = 12, LARGEST_INNER_ZIP = 32 << 20, MOST_INNER_ENTRIES = 5000 };
 
 static bool walk_zip(const char *zip_path, const char *prefix, const DownloadVisitor *visitor);
 
+static bool walk_tar(const char *tar_path, const char *prefix, const DownloadVisitor *visitor);
+
 static bool is_litter(const char *path)
 {
     return g_regex_match_simple("(^|/)(\\.|(__MACOSX|Thumbs\\.db|desktop\\.ini)(/|$))", path,
                                 G_REGEX_RAW | G_REGEX_CASELESS, 0);
 }
 
-static bool is_zip_name(const char *path)
+static bool is_archive_name(const char *path)
 {
-    const char *extension = strrchr(path, '.');
-    return extension && g_ascii_strcasecmp(extension, ".zip") == 0;
+    return g_regex_match_simple(ARCHIVE_ENDING "$", path, G_REGEX_RAW | G_REGEX_CASELESS, 0);
 }
 
 static void refuse(const DownloadVisitor *visitor, const char *path, ErrorCode code,
@@ -57,10 +60,12 @@ static void visit_data(const DownloadVisitor *visitor, const char *path, const c
         refuse(visitor, path, ERROR_LEARNER, "is not a text file");
 }
 
-static void visit_inner_zip(const DownloadVisitor *visitor, const char *path, const char *zip_path)
+static void visit_inner_archive(const DownloadVisitor *visitor, const char *path,
+                                const char *zip_path)
 {
     g_autofree char *prefix = g_strconcat(path, "/", NULL);
-    if (!walk_zip(zip_path, prefix, visitor))
+    bool is_zip = g_regex_match_simple("\\.zip$", path, G_REGEX_RAW | G_REGEX_CASELESS, 0);
+    if (!(is_zip ? walk_zip : walk_tar)(zip_path, prefix, visitor))
         refuse(visitor, path, ERROR_LEARNER, "is damaged, or holds too many files");
 }
 
@@ -79,7 +84,8 @@ static GString *read_entry(unzFile zip, size_t limit)
     return unzCloseCurrentFile(zip) == UNZ_OK && count >= 0 ? g_steal_pointer(&data) : NULL;
 }
 
-static void unpack_inner_zip(const DownloadVisitor *visitor, const char *path, const GString *data)
+static void unpack_inner_archive(const DownloadVisitor *visitor, const char *path,
+                                 const GString *data)
 {
     if (data->len > LARGEST_INNER_ZIP) {
         refuse(visitor, path, ERROR_LEARNER, "is larger than the limit of 32 MiB");
@@ -88,7 +94,7 @@ static void unpack_inner_zip(const DownloadVisitor *visitor, const char *path, c
     g_autoptr(Scratch) scratch = scratch_new(NULL);
     g_autofree char *copy = scratch ? g_build_filename(scratch, "inner.zip", NULL) : NULL;
     if (copy && g_file_set_contents(copy, data->str, (gssize)data->len, NULL))
-        visit_inner_zip(visitor, path, copy);
+        visit_inner_archive(visitor, path, copy);
     else
         refuse(visitor, path, ERROR_UNAVAILABLE, "cannot be copied to a temporary folder");
 }
@@ -97,7 +103,7 @@ static void visit_entry(unzFile zip, const unz_file_info64 *info, const char *pa
                         const DownloadVisitor *visitor)
 {
     enum { ENCRYPTED = 1, MODE_SHIFT = 16 };
-    bool opens = !is_inner && is_zip_name(path);
+    bool opens = !is_inner && is_archive_name(path);
     if (!opens && !visitor->wants_text(visitor->context, path)) {
         visitor->visit(visitor->context, path, NULL, NULL);
         return;
@@ -112,7 +118,7 @@ static void visit_entry(unzFile zip, const unz_file_info64 *info, const char *pa
         refuse(visitor, path, ERROR_UNAVAILABLE,
                "cannot be unpacked: the zip file is damaged, encrypted or unusually compressed");
     else if (opens)
-        unpack_inner_zip(visitor, path, data);
+        unpack_inner_archive(visitor, path, data);
     else
         visit_data(visitor, path, data->str, data->len);
 }
@@ -152,6 +158,48 @@ static bool walk_zip(const char *zip_path, const char *prefix, const DownloadVis
     return status == UNZ_END_OF_LIST_OF_FILE;
 }
 
+/* Tar files. */
+
+static void visit_tar_entry(struct archive *tar, struct archive_entry *entry, const char *path,
+                            const DownloadVisitor *visitor)
+{
+    if (!visitor->wants_text(visitor->context, path)) {
+        visitor->visit(visitor->context, path, NULL, NULL);
+    } else if (archive_entry_filetype(entry) != AE_IFREG || archive_entry_hardlink(entry)) {
+        refuse(visitor, path, ERROR_LEARNER, "is not a regular file");
+    } else {
+        size_t size = (size_t)CLAMP(archive_entry_size(entry), 0, TEXT_MAX_BYTES + 1);
+        g_autofree char *data = g_malloc(size + 1);
+        if (archive_read_data(tar, data, size) == (la_ssize_t)size)
+            visit_data(visitor, path, data, size);
+        else
+            refuse(visitor, path, ERROR_UNAVAILABLE, "cannot be unpacked: the tar file is damaged");
+    }
+}
+
+/* Passing over an entry means unpacking it, so the sizes of all are limited. */
+static bool walk_tar(const char *tar_path, const char *prefix, const DownloadVisitor *visitor)
+{
+    enum { BLOCK_BYTES = 1 << 16, MOST_UNPACKED = 256 << 20 };
+    struct archive *tar = archive_read_new();
+    archive_read_support_filter_gzip(tar);
+    archive_read_support_format_tar(tar);
+    int status = archive_read_open_filename(tar, tar_path, BLOCK_BYTES);
+    la_int64_t room = MOST_UNPACKED;
+    for (int count = 0; status >= ARCHIVE_WARN && count < MOST_INNER_ENTRIES; count++) {
+        struct archive_entry *entry;
+        status = archive_read_next_header(tar, &entry);
+        if (status == ARCHIVE_EOF || status < ARCHIVE_WARN || archive_entry_size(entry) > room)
+            break;
+        room -= MAX(archive_entry_size(entry), 0);
+        g_autofree char *path = entry_path(prefix, archive_entry_pathname(entry) ?: "");
+        if (!is_litter(path))
+            visit_tar_entry(tar, entry, path, visitor);
+    }
+    archive_read_free(tar);
+    return status == ARCHIVE_EOF;
+}
+
 /* Folders. */
 
 typedef struct {
@@ -174,7 +222,7 @@ static void visit_file(Walk walk, const char *relative, const char *path)
     struct stat status;
     g_autofree char *data = NULL;
     gsize bytes;
-    if (!is_zip_name(relative) && !visitor->wants_text(visitor->context, relative))
+    if (!is_archive_name(relative) && !visitor->wants_text(visitor->context, relative))
         visitor->visit(visitor->context, relative, NULL, NULL);
     else if (g_file_test(path, G_FILE_TEST_IS_SYMLINK) && !lies_in(path, walk.own))
         refuse(visitor, relative, ERROR_LEARNER, IS_A_LINK);
@@ -182,8 +230,8 @@ static void visit_file(Walk walk, const char *relative, const char *path)
         refuse_unreadable(visitor, relative);
     else if (!S_ISREG(status.st_mode))
         refuse(visitor, relative, ERROR_LEARNER, "is not a regular file");
-    else if (is_zip_name(relative))
-        visit_inner_zip(visitor, relative, path);
+    else if (is_archive_name(relative))
+        visit_inner_archive(visitor, relative, path);
     else if (status.st_size > TEXT_MAX_BYTES)
         visit_data(visitor, relative, NULL, (size_t)status.st_size);
     else if (g_file_get_contents(path, &data, &bytes, NULL))

@@ -1,9 +1,12 @@
-/* Walks what an instructor downloaded: a folder or a zip file, and zip files one level inside.
- * Nothing is unpacked under its own name, so no name in an archive can reach outside. */
+/* Walks what an instructor downloaded: a folder or a zip file, and zip and tar files one level
+ * inside. Nothing is unpacked under its own name, so no name in an archive can reach outside. */
 #pragma once
 
 #include <glib.h>
 #include <stdbool.h>
+
+/* A pattern for the names of the archives that are opened. */
+#define ARCHIVE_ENDING "(?:\\.(?:zip|tgz|tar(?:(?:-\\d+)?\\.gz)?))"
 
 typedef struct {
     /* `path` is relative. A folder's ends with a slash; an inner zip counts as a folder. */

@@ -5,6 +5,7 @@
 #include "engine/base/text.h"
 #include "engine/class/store.h"
 #include "engine/class/summary.h"
+#include "engine/class/upload.h"
 #include "engine/report/text.h"
 
 #include <errno.h>
@@ -158,14 +159,8 @@ static bool write_grades(const Class *class, GError **error)
     return write_table(class, table, "grades.csv", error);
 }
 
-static double roster_grade(const Class *class, const Student *student)
-{
-    double points = class_points(class), worth = class->roster->worth;
-    return student_total(student) * (worth > 0 && points > 0 ? worth / points : 1);
-}
-
 /* Only the one assignment's column goes back, so that no other grade can be overwritten. A student
- * without a total has no row, since an empty cell would erase a grade given by hand. */
+ * who was not graded has no row, since an empty cell would erase a grade given by hand. */
 static bool write_canvas(const Class *class, GError **error)
 {
     const Roster *roster = class->roster;
@@ -179,13 +174,14 @@ static bool write_canvas(const Class *class, GError **error)
     row_set_number(possible, grade_column, roster->worth > 0 ? roster->worth : class_points(class));
     for (guint i = 0; i < class->students->len; i++) {
         const Student *student = class->students->pdata[i];
-        if (!student->row || isnan(student_total(student)))
+        UploadCell cell = upload_cell(class, student);
+        if (!upload_writes(cell))
             continue;
         GPtrArray *row = table_add_row(table);
         for (int column = 0; column < grade_column; column++)
             row_add(row, row_cell(student->row,
                                   row_find(roster->table->pdata[0], row_cell(header, column))));
-        row_add_number(row, roster_grade(class, student));
+        row_add_number(row, cell.grade);
     }
     return write_table(class, table, "canvas.csv", error);
 }
@@ -207,9 +203,10 @@ static bool write_moodle(const Class *class, GError **error)
     const Roster *roster = class->roster;
     for (guint i = 0; i < class->students->len; i++) {
         const Student *student = class->students->pdata[i];
-        if (!student->row || isnan(student_total(student)))
+        UploadCell cell = upload_cell(class, student);
+        if (!upload_writes(cell))
             continue;
-        row_set_number(student->row, roster->grade_column, roster_grade(class, student));
+        row_set_number(student->row, roster->grade_column, cell.grade);
         g_autofree char *comment = moodle_comment(class, student);
         if (roster->feedback_column >= 0 && !*row_cell(student->row, roster->feedback_column))
             row_set(student->row, roster->feedback_column, comment);

@@ -20,7 +20,7 @@ void roster_free(Roster *roster)
 }
 
 /* macOS spells accents with separate marks, and East Asian keyboards give wide digits. */
-static char *match_key(const char *text)
+char *roster_match_key(const char *text)
 {
     g_autofree char *valid = g_utf8_make_valid(text, -1), *folded = g_utf8_casefold(valid, -1);
     return g_utf8_normalize(folded, -1, G_NORMALIZE_NFKC);
@@ -29,7 +29,7 @@ static char *match_key(const char *text)
 /* Also "100,00", as Moodle and spreadsheets write it in much of the world. 0 if it is no number. */
 static double parse_points(const char *cell)
 {
-    g_autofree char *text = match_key(cell);
+    g_autofree char *text = roster_match_key(cell);
     g_autoptr(GString) plain = g_string_new(text);
     if (g_regex_match_simple("^\\d+,\\d\\d?$", text, 0, 0))
         g_strdelimit(plain->str, ",", '.');
@@ -42,6 +42,15 @@ static double parse_points(const char *cell)
 
 static bool recognise(Roster *roster, const GPtrArray *header, const GPtrArray *next)
 {
+    int login = row_find(header, "github" GAP "username");
+    if (login >= 0) {
+        *roster = (Roster){.origin = ORIGIN_FOLDER,
+                           .id_column = login,
+                           .name_column = row_find(header, "identifier|student|name"),
+                           .grade_column = -1,
+                           .feedback_column = -1};
+        return true;
+    }
     int student = row_find(header, "student"), id = row_find(header, "id");
     int identifier = row_find(header, "identifier");
     if (identifier < 0 && next && header->len > 2 && student < 0 &&
@@ -60,6 +69,22 @@ static bool recognise(Roster *roster, const GPtrArray *header, const GPtrArray *
     return student >= 0 || identifier >= 0;
 }
 
+/* Canvas can export "Student" as two columns. */
+static void join_split_names(Table *table, guint header)
+{
+    GPtrArray *titles = table->pdata[header];
+    int last = row_find(titles, "last" GAP "name"), first = row_find(titles, "first" GAP "name");
+    if (last < 0 || first < 0 || row_find(titles, "sis.*") < 0 || row_find(titles, "student") >= 0)
+        return;
+    for (guint i = header + 1; i < table->len; i++) {
+        const char *given = row_cell(table->pdata[i], first);
+        g_autofree char *name =
+            g_strconcat(row_cell(table->pdata[i], last), *given ? ", " : "", given, NULL);
+        row_set(table->pdata[i], last, name);
+    }
+    row_set(titles, last, "Student");
+}
+
 static Roster *find_header(const char *text)
 {
     enum { MOST_TITLE_ROWS = 10 };
@@ -67,6 +92,7 @@ static Roster *find_header(const char *text)
         g_autoptr(Table) table = table_parse(text, *separator);
         for (guint i = 0; table && i < MIN(table->len, MOST_TITLE_ROWS); i++) {
             Roster found = {0};
+            join_split_names(table, i);
             if (!recognise(&found, table->pdata[i],
                            i + 1 < table->len ? table->pdata[i + 1] : NULL))
                 continue;
@@ -81,10 +107,10 @@ static Roster *find_header(const char *text)
 /* Canvas follows an assignment's name with its number. */
 static int find_named_column(const GPtrArray *header, const char *name)
 {
-    g_autofree char *wanted = match_key(name), *escaped = g_regex_escape_string(wanted, -1);
+    g_autofree char *wanted = roster_match_key(name), *escaped = g_regex_escape_string(wanted, -1);
     g_autofree char *pattern = g_strconcat("^", escaped, "( ?\\(\\d+\\))?$", NULL);
     for (int column = 0; column < (int)header->len; column++) {
-        g_autofree char *title = match_key(row_cell(header, column));
+        g_autofree char *title = roster_match_key(row_cell(header, column));
         if (g_regex_match_simple(pattern, title, 0, 0))
             return column;
     }
@@ -126,9 +152,44 @@ static bool find_moodle_grades(Roster *roster, const char *column, const char *p
                      "%s gives no maximum grade. The assignment must be graded in points.", path);
 }
 
-Roster *roster_read(const char *path, const char *column, GError **error)
+static char *read_text(const char *path, const char *encoding, GError **error)
 {
-    g_autofree char *text = text_read(path, error);
+    g_autofree char *data = NULL;
+    g_autoptr(GError) failure = NULL;
+    gsize bytes;
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return text_read(path, error);
+    if (!g_file_get_contents(path, &data, &bytes, &failure)) {
+        error_set(error, ERROR_USAGE, "cannot read %s: %s", path, failure->message);
+        return NULL;
+    }
+    if (g_str_has_prefix(data, "PK\3\4") || g_str_has_prefix(data, "\xD0\xCF\x11\xE0")) {
+        error_set(
+            error, ERROR_USAGE,
+            "%s is a spreadsheet, not a CSV file. In Excel, choose File > Save As > CSV UTF-8.",
+            path);
+        return NULL;
+    }
+    g_autofree char *converted =
+        encoding ? g_convert(data, (gssize)bytes, "UTF-8", encoding, NULL, &bytes, &failure) : NULL;
+    if (failure) {
+        error_set(error, ERROR_USAGE, "cannot read %s as %s: %s", path, encoding, failure->message);
+        return NULL;
+    }
+    bool is_utf16 = g_str_has_prefix(data, "\xFF\xFE") || g_str_has_prefix(data, "\xFE\xFF");
+    bool is_unicode = converted || is_utf16 || g_utf8_validate(data, (gssize)bytes, NULL);
+    char *text = is_unicode ? text_decode(converted ?: data, bytes) : NULL;
+    if (!text)
+        error_set(error, ERROR_USAGE,
+                  "%s is not UTF-8. Save it as CSV UTF-8, or name its encoding, as in --encoding "
+                  "windows-1252 or --encoding gbk.",
+                  path);
+    return text;
+}
+
+Roster *roster_read(const char *path, const char *column, const char *encoding, GError **error)
+{
+    g_autofree char *text = read_text(path, encoding, error);
     Roster *roster = text ? find_header(text) : NULL;
     if (text && !roster)
         error_set(error, ERROR_USAGE,
@@ -166,83 +227,4 @@ Roster *roster_from_download(const GPtrArray *students, const char *column)
         row_set(row, roster->name_column, student->name);
     }
     return roster;
-}
-
-/* The row's id as a download gives it; empty for such rows as Canvas's "Points Possible". */
-static char *id_of_row(const Roster *roster, const GPtrArray *row)
-{
-    const char *cell = row_cell(row, roster->id_column);
-    if (roster->origin == ORIGIN_FOLDER)
-        return g_strdup(cell);
-    /* A spreadsheet may have made "1,234" or "1234.0" of it. */
-    g_autoptr(GRegex) extras = g_regex_new("[.,]0{1,2}$|\\D", 0, 0, NULL);
-    g_autofree char *text = match_key(cell);
-    return g_regex_replace_literal(extras, text, -1, 0, "", 0, NULL);
-}
-
-/* A folder may be named after any id or login of its student. Two folders that would match the
- * same row match none. */
-static GHashTable *index_students(const GPtrArray *students, Origin origin)
-{
-    GHashTable *index = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint i = 0; i < students->len; i++) {
-        Student *student = students->pdata[i];
-        char *key = match_key(student->id);
-        if (student->origin == origin)
-            g_hash_table_insert(index, key, g_hash_table_contains(index, key) ? NULL : student);
-        else
-            g_free(key);
-    }
-    return index;
-}
-
-static Student *take_student(GHashTable *index, const char *text)
-{
-    g_autofree char *key = match_key(text);
-    Student *student = g_hash_table_lookup(index, key);
-    return student && !student->row ? student : NULL;
-}
-
-static Student *find_by_folder(const Roster *roster, GHashTable *folders, const GPtrArray *row)
-{
-    static const char *const titles[] = {"sis login id", "sis user id",   "id",
-                                         "id number",    "email address", "student|full name"};
-    Student *student = NULL;
-    for (size_t i = 0; !student && g_hash_table_size(folders) && i < G_N_ELEMENTS(titles); i++)
-        student =
-            take_student(folders, row_cell(row, row_find(roster->table->pdata[0], titles[i])));
-    return student;
-}
-
-bool roster_enrol(const Roster *roster, GPtrArray *students, GError **error)
-{
-    g_autoptr(GHashTable) by_id = index_students(students, roster->origin);
-    g_autoptr(GHashTable) folders = index_students(students, ORIGIN_FOLDER);
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    guint matched = 0;
-    for (guint i = 1; i < roster->table->len; i++) {
-        GPtrArray *row = roster->table->pdata[i];
-        g_autofree char *id = id_of_row(roster, row);
-        const char *name = row_cell(row, roster->name_column);
-        if (!*id)
-            continue;
-        if (!g_hash_table_add(seen, match_key(id)))
-            return error_set(error, ERROR_USAGE, "the roster has two rows for \"%s\".",
-                             row_cell(row, roster->id_column));
-        Student *student = take_student(by_id, id) ?: find_by_folder(roster, folders, row);
-        matched += student != NULL;
-        if (!student) {
-            student = student_new(name, id, roster->origin);
-            g_ptr_array_add(students, student);
-        } else if (*name && student->origin == ORIGIN_CANVAS) {
-            g_free(student->name); /* the download has only "lastfirst" */
-            student->name = g_strdup(name);
-        }
-        student->row = row;
-    }
-    /* Carrying on would give the whole class a zero. */
-    return matched > 0 ||
-           error_set(error, ERROR_USAGE,
-                     "nobody in the roster has a submission here. Is it the right roster? Moodle "
-                     "numbers participants anew for each assignment.");
 }

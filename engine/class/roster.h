@@ -14,13 +14,18 @@ typedef struct {
     double worth;      /* of full marks there; 0 when it does not say */
 } Roster;
 
-/* `column` names the one for the grades, and may be NULL. Errors have the code ERROR_USAGE. */
-Roster *roster_read(const char *path, const char *column, GError **error);
+/* `column` names the one for the grades, and `encoding` the file's if it is not Unicode. Either may
+ * be NULL. Errors have the code ERROR_USAGE. */
+Roster *roster_read(const char *path, const char *column, const char *encoding, GError **error);
 
 /* A roster of just these students, as their download names them; NULL if it names no system. */
 Roster *roster_from_download(const GPtrArray *students, const char *column);
 
 void roster_free(Roster *roster);
 
-/* Gives each student their row and its name, and adds those who handed in nothing. */
-bool roster_enrol(const Roster *roster, GPtrArray *students, GError **error);
+/* Text as it is compared: without letter case, and in one spelling. */
+char *roster_match_key(const char *text);
+
+/* enrol.c. Gives each student their row and its name, and adds those who handed in nothing.
+ * Sentences about what was left unmatched, or needs a look, are added to `notes`. */
+bool roster_enrol(const Roster *roster, GPtrArray *students, GPtrArray *notes, GError **error);

@@ -10,11 +10,16 @@
 #include <string.h>
 
 /* Each gives a name, a mark of lateness, an id, an upload's number and the student's own path. */
-static const char *const layouts[] = {
-    [ORIGIN_FOLDER] = "^(?=([^/]+?)(?:\\.zip)?/)()([^/]+?)()(?:\\.zip)?/(.*)$",
-    [ORIGIN_CANVAS] =
-        "^([^/]*?)_(late_)?(\\d+)_(?|(\\d+)_([^/]*\\.zip/.*|[^/]+)|()((?:text|link)[^/]*))$",
-    [ORIGIN_MOODLE] = "^([^/]*)_()(\\d+)()_assignsubmission_[a-z]+_?/?(.*)$",
+static const struct {
+    Origin origin;
+    const char *pattern;
+} layouts[] = {
+    {ORIGIN_MOODLE, "^([^/]*)_()(\\d+)()_assignsubmission_[a-z]+_?/?(.*)$"},
+    /* Canvas's anonymous download. Its ids are no user's, even if they are all digits. */
+    {ORIGIN_FOLDER, "^()(late_)?(anon_[a-z0-9]{5})_(\\d+)_([^/]*" ARCHIVE_ENDING "/.*|[^/]+)$"},
+    {ORIGIN_CANVAS, "^([^/]*?)_(late_)?(\\d+)_(?|(\\d+)_([^/]*" ARCHIVE_ENDING
+                    "/.*|[^/]+)|()((?:text|link)[^/]*))$"},
+    {ORIGIN_FOLDER, "^(?=([^/]+?)" ARCHIVE_ENDING "?/)()([^/]+?)()" ARCHIVE_ENDING "?/(.*)$"},
 };
 enum { PART_NAME = 1, PART_LATE, PART_ID, PART_UPLOAD, PART_PATH };
 
@@ -92,9 +97,9 @@ static void gather(void *context, const char *path, const char *text, const GErr
 
 static GMatchInfo *match_layout(const Gathering *gathering, const char *path, Origin *origin)
 {
-    for (int tried = ORIGIN_MOODLE; tried >= ORIGIN_FOLDER; tried--) {
+    for (size_t tried = 0; tried < G_N_ELEMENTS(layouts); tried++) {
         g_autoptr(GMatchInfo) match = NULL;
-        *origin = (Origin)tried;
+        *origin = layouts[tried].origin;
         if (g_regex_match(gathering->layouts[tried], path, 0, &match))
             return g_steal_pointer(&match);
     }
@@ -186,8 +191,8 @@ bool students_collect(const Intake *intake, GPtrArray *students, GPtrArray *stra
     }
     g_ptr_array_sort(files, compare_paths);
     for (size_t i = 0; i < G_N_ELEMENTS(layouts); i++)
-        gathering.layouts[i] =
-            g_regex_new(layouts[i], G_REGEX_RAW | G_REGEX_CASELESS | G_REGEX_DOTALL, 0, NULL);
+        gathering.layouts[i] = g_regex_new(
+            layouts[i].pattern, G_REGEX_RAW | G_REGEX_CASELESS | G_REGEX_DOTALL, 0, NULL);
     deal_files(&gathering, students, strays);
     for (size_t i = 0; i < G_N_ELEMENTS(layouts); i++)
         g_regex_unref(gathering.layouts[i]);

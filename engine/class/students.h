@@ -34,8 +34,9 @@ typedef struct {
     const HandedFile *file; /* may be NULL */
     char *key;              /* of its result in the store; NULL when there is nothing to check */
     Verdict verdict;
-    double score; /* NAN when ungraded */
-    char *reason; /* for the verdict, or for the choice of file; may be NULL */
+    bool has_other_files; /* among which a missing answer might be */
+    double score;         /* NAN when ungraded */
+    char *reason;         /* for the verdict, or for the choice of file; may be NULL */
 } Submission;
 
 typedef struct {

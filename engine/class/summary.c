@@ -1,6 +1,7 @@
 #include "engine/class/summary.h"
 
 #include "engine/base/text.h"
+#include "engine/class/upload.h"
 
 #include <math.h>
 #include <string.h>
@@ -91,7 +92,7 @@ void summary_add(Summary *summary, const Student *student, guint index, const Re
     summary->unconfined += report->confinement && !g_str_equal(report->confinement, "full");
     if (submission->verdict == VERDICT_PASSED || submission->verdict == VERDICT_FAILED)
         g_array_append_val(tally->scores, submission->score);
-    else if (submission->verdict != VERDICT_MISSING)
+    else if (submission->verdict != VERDICT_MISSING || submission->has_other_files)
         add_line(summary->attention, "  - %s, %s, %s: %s", student->name, report->lab,
                  verdict_name(submission->verdict), reason);
     for (guint i = 0; submission->verdict == VERDICT_FAILED && i < report->diagnoses->len; i++)
@@ -153,14 +154,50 @@ static void write_lab(GString *text, const ClassLab *lab, const LabTally *tally)
     g_string_append_c(text, '\n');
 }
 
+static void add_cell_note(GString *items, const Student *student, UploadCell cell)
+{
+    if (cell.fate == CELL_EXCUSED || (cell.fate == CELL_UNCHECKED && *cell.old))
+        add_line(items, "  - %s keeps the gradebook's %s.", student->name, cell.old);
+    else if (cell.fate == CELL_UNCHECKED)
+        add_line(items, "  - %s was not graded, and gets nothing from the upload.", student->name);
+    else if (cell.fate == CELL_REPLACED)
+        add_line(items, "  - %s has %s in the gradebook, which the upload replaces with %g.",
+                 student->name, cell.old, cell.grade);
+}
+
+static void write_changes(GString *text, const Class *class)
+{
+    if (!class->roster || class->roster->origin == ORIGIN_FOLDER)
+        return;
+    guint counts[CELL_REPLACED + 1] = {0};
+    for (guint i = 0; i < class->students->len; i++)
+        counts[upload_cell(class, class->students->pdata[i]).fate]++;
+    add_line(text, "What the upload will change");
+    if (class->roster->worth > 0)
+        add_line(
+            text,
+            "  Empty cells filled: %u. Grades replaced: %u. Already right: %u. Left alone: %u.",
+            counts[CELL_FILLED], counts[CELL_REPLACED], counts[CELL_SAME],
+            counts[CELL_UNCHECKED] + counts[CELL_EXCUSED]);
+    else
+        add_line(text,
+                 "  Cells written: %u. To see and protect what they hold now, give the gradebook "
+                 "with --roster and --column.",
+                 counts[CELL_FILLED]);
+    g_string_append_c(text, '\n');
+}
+
 static void write_attention(GString *text, const Summary *summary)
 {
     const Class *class = summary->class;
     g_autoptr(GString) items = g_string_new(summary->attention->str);
+    for (guint i = 0; i < class->notes->len; i++)
+        add_line(items, "  - %s", (char *)class->notes->pdata[i]);
     for (guint i = 0; class->roster && i < class->students->len; i++) {
         const Student *student = class->students->pdata[i];
         if (!student->row)
             add_line(items, "  - %s is not in the roster.", student->name);
+        add_cell_note(items, student, upload_cell(class, student));
     }
     for (guint i = 0; i < class->strays->len; i++)
         add_line(items, "  - %s belongs to no student.", (char *)class->strays->pdata[i]);
@@ -185,6 +222,7 @@ char *summary_text(const Summary *summary)
     g_string_append_c(text, '\n');
     for (guint i = 0; i < class->labs->len; i++)
         write_lab(text, &g_array_index(class->labs, ClassLab, i), &summary->labs[i]);
+    write_changes(text, class);
     write_attention(text, summary);
     g_string_truncate(text, text->len - 1);
     return g_string_free(text, FALSE);

@@ -142,7 +142,7 @@ TEST(a_canvas_download_gives_an_import_file)
                 "Student,ID,SIS User ID,SIS Login ID,Section,twice\n    Points Possible,,,,,10\n"
                 "13,13,,,,10\nleeann,11,,,,10\nleeann,12,,,,5\n");
     assert_contains(run.out, "Marked late in details.csv, with no points taken off: 1.");
-    grade_ok(folder, &run, GRADE "s --out o --roster book.csv --column 'lab 1'");
+    grade_ok(folder, &run, GRADE "s --out o --roster book.csv --column 'lab 1' --zero-missing");
     assert_file(
         folder, "o/canvas.csv",
         "Student,ID,SIS User ID,SIS Login ID,Section,Lab 1 (8)\n    Points Possible,,,,,50\n"

@@ -7,9 +7,9 @@
 
 enum { MOST_JOBS = 512 };
 
-static char *out, *seed_text, *roster, *column, *share_text, **lab_ids;
+static char *out, *seed_text, *roster, *column, *encoding, *share_text, **lab_ids;
 static int jobs;
-static gboolean on_slurm, takes_any_name, allows_unconfined;
+static gboolean on_slurm, takes_any_name, zeroes_missing, allows_unconfined;
 
 static void say(const char *news)
 {
@@ -89,6 +89,8 @@ static int run(const Invocation *call, GError **error)
         .seed = seed_text ? &seed : NULL,
         .roster = roster,
         .column = column,
+        .encoding = encoding,
+        .zeroes_missing = zeroes_missing,
         .takes_any_name = takes_any_name,
         .allows_unconfined = allows_unconfined,
         .runs_elsewhere = on_slurm,
@@ -121,6 +123,10 @@ const Command grade_command = {
              "A Canvas gradebook, Moodle worksheet or list of students", "FILE"},
             {"column", 0, 0, G_OPTION_ARG_FILENAME, &column, "The roster's column for the grades",
              "NAME"},
+            {"encoding", 0, 0, G_OPTION_ARG_STRING, &encoding,
+             "The roster's encoding, if it is not Unicode", "NAME"},
+            {"zero-missing", 0, 0, G_OPTION_ARG_NONE, &zeroes_missing,
+             "Upload 0 into the empty cells of those with nothing to check", NULL},
             {"jobs", 'j', 0, G_OPTION_ARG_INT, &jobs, "Run N checks, or N Slurm tasks, at a time",
              "N"},
             {"seed", 0, 0, G_OPTION_ARG_STRING, &seed_text, "Use seed N, not a secret one", "N"},
