@@ -118,6 +118,21 @@ TEST(a_repository_gets_a_working_job_and_no_secrets)
         g_regex_match_simple("/labs/.*/(solution|wrong|right)|course/.*hidden", run.out, 0, 0));
 }
 
+TEST(a_repository_gets_only_the_named_labs)
+{
+    g_autoptr(Scratch) folder = small_course_new();
+    g_auto(Outcome) run = {0};
+    course_run(folder, &run,
+               PACKAGE
+               "cp -r c/labs/twice c/labs/exam; echo exam >>c/content/one.md;"
+               "sed -i \"s/'twice'/{ id = 'twice', points = 4 }, 'exam'/\" c/content/course.lua;"
+               "warpbook ci github --course c --lab twice --out r --from p.tar.gz &&"
+               "! grep -rw exam r/.warpbook/course && ! find r | grep exam &&"
+               "warpbook check twice answers/right --course r/.warpbook/course --device sim");
+    assert_int_equal(run.status, 0);
+    assert_contains(run.out, "4 of 4");
+}
+
 TEST(a_course_registers_its_labs_with_ctest)
 {
     g_autoptr(Scratch) folder = small_course_new();
@@ -138,6 +153,7 @@ int main(void)
         cmocka_unit_test(a_failure_of_ours_gives_no_score),
         cmocka_unit_test(the_gradescope_bundle_grades_with_hidden_cases),
         cmocka_unit_test(a_repository_gets_a_working_job_and_no_secrets),
+        cmocka_unit_test(a_repository_gets_only_the_named_labs),
         cmocka_unit_test(a_course_registers_its_labs_with_ctest),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -185,9 +185,13 @@ static size_t decode_event(Loop *loop, size_t done, bool stalled, Event *event)
     size_t used = length > 0 && app_keys(app_top(&loop->app)).typing
                       ? input_decode_unmarked_paste(bytes, length, done == 0, continues, event)
                       : 0;
-    if (used == 0)
-        return input_decode(bytes, length, stalled, event);
-    loop->last_paste = loop->last_input;
+    if (used > 0) {
+        loop->last_paste = loop->last_input;
+        return used;
+    }
+    used = input_decode(bytes, length, stalled, event);
+    if (used > 0)
+        loop->last_paste = 0;
     return used;
 }
 
