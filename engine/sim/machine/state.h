@@ -205,6 +205,7 @@ struct GridPlan {
 /* One attempt at a launch. */
 struct Grid {
     GridPlan *plan;
+    uint32_t instruction_slots;    /* a mask of the listeners that want any */
     SlotMask *wanted_instructions; /* see audience_choose_instructions */
     /* Called when a runner's fuel is spent. */
     void (*checkpoint)(Warp *warp, const Instruction *in);

@@ -166,7 +166,7 @@ void warp_run(Warp *warp)
     }
     while (warp->ready_count > 0 && !runner->stopped && !runner->paused) {
         resume_next_path(warp);
-        if (wanted)
+        if (warp->block->followers & runner->grid->instruction_slots)
             run_path_aloud(warp, wanted);
         else
             run_path(warp);

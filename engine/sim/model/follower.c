@@ -116,7 +116,7 @@ GPtrArray *follower_attach(GridPlan *plan, const MachineKernel *kernel, GArray *
                          .block_end = hear_block_end,
                          .restart = restart,
                          .free = follower_free};
-    recording_hook_up(&listener, kernel);
+    recording_hook_up(&listener);
     follower->recording.slot = plan_listen(plan, &listener);
     return follower->records;
 }

@@ -85,6 +85,8 @@ Grid *grid_new(GridPlan *plan)
     Grid *grid = g_new0(Grid, 1);
     grid->plan = plan;
     grid->wanted_instructions = audience_choose_instructions(plan);
+    for (guint pc = 0; grid->wanted_instructions && pc < plan->kernel->code->len; pc++)
+        grid->instruction_slots |= grid->wanted_instructions[pc];
     grid->checkpoint = checkpoint;
     g_mutex_init(&grid->mutex);
     g_cond_init(&grid->advanced);

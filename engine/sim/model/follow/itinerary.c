@@ -39,20 +39,26 @@ static void form_queues(Dealer *dealer, uint32_t count)
     }
 }
 
-static Operation *deal(Dealer *dealer, const SassInstruction *in, uint32_t partner)
+/* The next in the queue, if its step comes before `end`. */
+static Operation *take_next(Dealer *dealer, Role role, uint32_t origin, uint32_t end)
 {
-    uint32_t *head = &dealer->heads[queue_of(in->role, partner)];
-    while (in->role < FIRST_ORDERED_ROLE && *head != END_OF_QUEUE &&
+    uint32_t *head = &dealer->heads[queue_of(role, origin)];
+    while (role < FIRST_ORDERED_ROLE && *head != END_OF_QUEUE &&
            dealer->operations[*head].step < dealer->stale_end)
         *head = dealer->next[*head];
-    if (*head == END_OF_QUEUE)
+    if (*head == END_OF_QUEUE || dealer->operations[*head].step >= end)
         return NULL;
     Operation *operation = &dealer->operations[*head];
-    if (operation->step >= (in->predicated ? dealer->due_end : dealer->moved_end))
-        return NULL;
     *head = dealer->next[*head];
+    return operation;
+}
+
+static Operation *deal(Dealer *dealer, const SassInstruction *in, uint32_t partner)
+{
+    Operation *operation =
+        take_next(dealer, in->role, partner, in->predicated ? dealer->due_end : dealer->moved_end);
     bool contributes = in->role == ROLE_MBARRIER_ARRIVE || in->role == ROLE_BULK_COPY;
-    if (contributes && operation->phase != NO_PHASE)
+    if (contributes && operation && operation->phase != NO_PHASE)
         dealer->block->contributions[operation->phase]++;
     return operation;
 }
@@ -84,6 +90,39 @@ static void add_retries(Dealer *dealer, const Stretch *stretch, guint first_oper
     }
 }
 
+static void add_helper(Dealer *dealer, const Stretch *caller)
+{
+    const GArray *helper = caller->helper ? caller->helper->stretches : NULL;
+    for (guint i = 0; helper && i < helper->len; i++)
+        add_visit(dealer, roads_stretch(dealer->kernel->roads, g_array_index(helper, uint32_t, i)));
+}
+
+static bool has_partners(const MachineKernel *kernel, const Stretch *stretch)
+{
+    for (uint32_t at = stretch->start; at < stretch->end; at++)
+        if (kernel->provenance[at].partner != NO_ORIGIN)
+            return true;
+    return false;
+}
+
+/* Routes go round slow paths, so one that was taken is put in where it branches off. */
+static void add_slow_path(Dealer *dealer, const Stretch *from)
+{
+    const MachineKernel *kernel = dealer->kernel;
+    for (guint i = 0; from->successors->len > 1 && i < from->successors->len; i++) {
+        const Stretch *call =
+            roads_stretch(kernel->roads, g_array_index(from->successors, uint32_t, i));
+        uint32_t origin = kernel->provenance[call->end - 1].origin;
+        if (!call->helper || has_partners(kernel, call) || origin == NO_ORIGIN ||
+            kernel->roles[origin] != ROLE_CALL ||
+            !take_next(dealer, ROLE_CALL, origin, dealer->due_end))
+            continue;
+        dealer->diverges = true;
+        add_visit(dealer, call);
+        add_helper(dealer, call);
+    }
+}
+
 static void visit(Dealer *dealer, uint32_t index)
 {
     const MachineKernel *kernel = dealer->kernel;
@@ -101,9 +140,8 @@ static void visit(Dealer *dealer, uint32_t index)
             rounds = shape_wavefronts(operation->shape, in->width);
     }
     add_retries(dealer, stretch, first_operation, rounds);
-    const GArray *helper = stretch->helper ? stretch->helper->stretches : NULL;
-    for (guint i = 0; helper && i < helper->len; i++)
-        add_visit(dealer, roads_stretch(kernel->roads, g_array_index(helper, uint32_t, i)));
+    add_helper(dealer, stretch);
+    add_slow_path(dealer, stretch);
 }
 
 static uint32_t step_of_leg(const GArray *legs, guint index)

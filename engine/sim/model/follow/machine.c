@@ -1,5 +1,6 @@
 #include "engine/sim/model/follow/machine.h"
 
+#include "engine/sim/code/instructions.h"
 #include "engine/sim/model/follow/counterpart.h"
 #include "engine/sim/model/follow/route.h"
 
@@ -112,6 +113,17 @@ static void match(Matcher *matcher, uint32_t index)
             return;
 }
 
+/* A division or root of floats calls a routine only for extreme values, such as 0. */
+static void note_slow_path(MachineKernel *kernel, uint32_t index)
+{
+    uint32_t origin = kernel->provenance[index].origin;
+    const PtxInstruction *ptx = machine_counted(kernel, origin)->ptx;
+    bool can_be_slow = instruction_is(ptx, PTX_SQRT) || instruction_is(ptx, PTX_RCP) ||
+                       (instruction_is(ptx, PTX_DIV) && instruction_has(ptx, OP_ROUNDS));
+    if (can_be_slow)
+        kernel->roles[origin] = ROLE_CALL;
+}
+
 static bool follows_election(const SassKernel *sass, uint32_t index)
 {
     for (uint32_t before = index; before > 0 && index - before < ELECTION_REACH; before--)
@@ -130,8 +142,11 @@ static void match_all(Matcher *matcher)
         provenance->in_helper = roads_stretch_of(kernel->roads, index)->in_helper;
         provenance->merges_lanes = in->merges_lanes || (in->role == ROLE_ATOMIC && in->predicated &&
                                                         follows_election(kernel->sass, index));
-        if (!provenance->in_helper && matcher->lines->len > 0)
-            match(matcher, index);
+        if (provenance->in_helper || matcher->lines->len == 0)
+            continue;
+        match(matcher, index);
+        if (in->calls_helper)
+            note_slow_path(kernel, index);
     }
 }
 

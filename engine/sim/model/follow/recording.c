@@ -2,8 +2,6 @@
 
 #include "engine/sim/machine/access.h"
 
-#include <string.h>
-
 /* A new shape takes about as much memory as this many operations. */
 enum { SHAPE_WEIGHT = 12, WORD_BYTES = 4 };
 
@@ -239,35 +237,55 @@ static void hear_async(void *context, const AsyncEvent *event)
         add_operation(record, event->in, ROLE_BULK_COPY)->writes = event->kind == ASYNC_BULK_STORE;
 }
 
-static bool is_wait(void *context, const Instruction *in, G_GNUC_UNUSED const PtxInstruction *ptx)
+static bool is_watched(void *context, const Instruction *in,
+                       G_GNUC_UNUSED const PtxInstruction *ptx)
 {
     Role role = role_of(context, in);
-    return in->begins_ptx && (role == ROLE_MBARRIER_WAIT || role == ROLE_SLEEP);
+    return in->begins_ptx &&
+           (role == ROLE_MBARRIER_WAIT || role == ROLE_SLEEP || role == ROLE_CALL);
 }
 
 /* How often a wait fails depends on the simulator's order of warps, so only the last try is kept.
  */
-static void hear_wait(void *context, const InstructionEvent *event)
+static void note_try(WarpRecord *record, const Instruction *in)
 {
-    WarpRecord *record = open_record(context, event->warp);
-    if (!record)
-        return;
-    if (role_of(context, event->in) == ROLE_SLEEP) {
-        if (event->lanes)
-            add_operation(record, event->in, ROLE_SLEEP)->nanoseconds =
-                planes_of(event->warp, event->in->operands[1])->lane[first_lane(event->lanes)];
-        return;
-    }
-    if (record->failed_wait == event->in->origin) {
+    if (record->failed_wait == in->origin) {
         g_array_set_size(record->steps, record->steps_before_wait);
         g_array_set_size(record->operations, record->operations_before_wait);
     }
-    record->failed_wait = event->in->origin;
+    record->failed_wait = in->origin;
     record->steps_before_wait = record->steps->len;
     record->operations_before_wait = record->operations->len;
 }
 
-void recording_hook_up(Listener *listener, const MachineKernel *kernel)
+/* Whether some lane's first source is zero, denormal, infinite or not a number. */
+static bool has_extreme_source(const InstructionEvent *event)
+{
+    const uint32_t FLOAT_EXPONENT = 0x7f800000, DOUBLE_EXPONENT = 0x7ff00000;
+    bool is_double = event->in->type->bits == 64;
+    const Plane *top_words = planes_of(event->warp, event->in->operands[1]) + is_double;
+    uint32_t exponent = is_double ? DOUBLE_EXPONENT : FLOAT_EXPONENT;
+    return event->lanes &
+           (lanes_matching(top_words, 0, exponent) | lanes_matching(top_words, exponent, exponent));
+}
+
+static void hear_watched(void *context, const InstructionEvent *event)
+{
+    WarpRecord *record = open_record(context, event->warp);
+    const Instruction *in = event->in;
+    Role role = role_of(context, in);
+    if (!record || !event->lanes)
+        return;
+    if (role == ROLE_MBARRIER_WAIT)
+        note_try(record, in);
+    else if (role == ROLE_SLEEP)
+        add_operation(record, in, role)->nanoseconds =
+            planes_of(event->warp, in->operands[1])->lane[first_lane(event->lanes)];
+    else if (in->type && has_extreme_source(event))
+        add_operation(record, in, role);
+}
+
+void recording_hook_up(Listener *listener)
 {
     listener->basic_block = hear_basic_block;
     listener->global_access = hear_global;
@@ -276,11 +294,6 @@ void recording_hook_up(Listener *listener, const MachineKernel *kernel)
     listener->barrier_arrival = hear_barrier;
     listener->mbarrier = hear_mbarrier;
     listener->async = hear_async;
-    /* Listening to any instruction at all slows every warp of the launch. */
-    size_t count = kernel->ptx->counted->len;
-    if (!memchr(kernel->roles, ROLE_MBARRIER_WAIT, count) &&
-        !memchr(kernel->roles, ROLE_SLEEP, count))
-        return;
-    listener->wants_instruction = is_wait;
-    listener->instruction = hear_wait;
+    listener->wants_instruction = is_watched;
+    listener->instruction = hear_watched;
 }

@@ -12,7 +12,8 @@ typedef struct {
 
 #define NO_PHASE UINT32_MAX
 
-/* A bulk copy is followed by its pieces in global memory, which have ROLE_PLAIN. */
+/* A bulk copy is followed by its pieces in global memory, which have ROLE_PLAIN. One with
+ * ROLE_CALL is a division or a root that takes its slow path. */
 typedef struct {
     uint64_t address; /* of the first lane. A local one is as the hardware interleaves the lanes */
     Shape *shape;     /* NULL unless it is an access */
@@ -69,4 +70,4 @@ typedef struct {
     const MachineKernel *kernel;
     uint32_t slot;
 } RecordingContext;
-void recording_hook_up(Listener *listener, const MachineKernel *kernel);
+void recording_hook_up(Listener *listener);

@@ -117,6 +117,9 @@ static OuterReply write_line(Sm *sm, OuterRequest *request)
     if (store && !(request->sectors & ~store->sectors))
         return (OuterReply){.done = store->leaves_at};
 
+    /* Handing it on takes L1's pipeline a second time ("32 load4 and STORE"). */
+    server_take(&sm->tags, request->now,
+                MAX(1, sector_count(request->sectors) * sm->costs->store_handover));
     OuterReply reply = outer_write(&sm->outer, request);
     if (store) {
         *store = (WaitingStore){request->line, reply.accepted, store->sectors | request->sectors};

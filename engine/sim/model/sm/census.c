@@ -16,13 +16,19 @@ typedef struct {
     double count, x, y, xx, xy, yy;
 } Correlation;
 
+/* Atomics, by slice of L2 or by word. */
+typedef struct {
+    double places, count, hottest;
+} Heat;
+
 /* The sample's use of one allocation. */
 typedef struct {
-    Span read, written;
+    Span read, written, words_span; /* the last, of the first words of atomics */
     double read_lines, fetches, read_sectors;
     double read_bytes; /* however often each was read */
     double written_lines, written_sectors, written_bytes;
-    double atomic_slices, atomics, hottest_atomics;
+    Heat slices, words;
+    int atomic_width;
     double stored_lines, scattered_stored_lines;
     double opening_bytes; /* of each warp's first read */
     Span block_opening;   /* of those of the current block */
@@ -36,7 +42,7 @@ typedef struct {
 
 typedef struct {
     GArray *tallies;
-    LineTable lines, slices;
+    LineTable lines, slices, words;
 } Census;
 
 static void span_add(Span *span, uint64_t start, uint64_t end)
@@ -78,6 +84,8 @@ static void widen(Tally *tally, const Operation *operation)
         span_add(&tally->read, start, end);
     if (operation->writes)
         span_add(&tally->written, start, end);
+    if (operation->role == ROLE_ATOMIC)
+        span_add(&tally->words_span, operation->address, operation->address + 1);
 }
 
 static void count_read(Tally *tally, LineState *state, uint8_t sectors)
@@ -97,6 +105,14 @@ static void count_write(Tally *tally, LineState *state, const LinePart *part)
     int room = sector_count(state->dirty) * SECTOR_BYTES - state->written_bytes;
     tally->written_bytes += MIN(part->bytes, room);
     state->written_bytes += MIN(part->bytes, room);
+}
+
+static void heat_add(Heat *heat, LineTable *table, uint64_t place)
+{
+    LineState *state = line_table_get(table, place);
+    heat->places += state->atomics++ == 0;
+    heat->count++;
+    heat->hottest = MAX(heat->hottest, state->atomics);
 }
 
 static void count_opening(Tally *tally, const Operation *operation)
@@ -133,13 +149,12 @@ static void count_operation(Census *census, const WarpRecord *warp, const Operat
             count_read(tally, state, shape->lines[i].sectors);
         if (operation->writes)
             count_write(tally, state, &shape->lines[i]);
-        if (operation->role != ROLE_ATOMIC)
-            continue;
-        LineState *slice = line_table_get(&census->slices, line_of(operation, i) / SLICE_LINES);
-        tally->atomic_slices += slice->atomics == 0;
-        slice->atomics++;
-        tally->atomics++;
-        tally->hottest_atomics = MAX(tally->hottest_atomics, slice->atomics);
+        if (operation->role == ROLE_ATOMIC)
+            heat_add(&tally->slices, &census->slices, line_of(operation, i) / SLICE_LINES);
+    }
+    if (operation->role == ROLE_ATOMIC) {
+        heat_add(&tally->words, &census->words, operation->address);
+        tally->atomic_width = shape->width;
     }
 }
 
@@ -198,6 +213,7 @@ static void take_counts(Tally *tally, const GArray *counted)
     if (own->write_end)
         span_add(&tally->written, own->base + own->write_start, own->base + own->write_end);
     if (own->atomic_end) {
+        span_add(&tally->words_span, own->base + own->atomic_start, own->base + own->atomic_end);
         span_add(&tally->read, own->base + own->atomic_start, own->base + own->atomic_end);
         span_add(&tally->written, own->base + own->atomic_start, own->base + own->atomic_end);
     }
@@ -297,12 +313,18 @@ static void infer_writes(RegionUse *use, const Tally *tally, double replication,
 
 /* Even at random some slice gets more than the rest, so the hottest counts for less than it seems.
  */
-static double hottest_share(const Tally *tally, double replication)
+static double hottest_share(Heat heat, double replication, double most_places)
 {
-    double slices = MIN(tally->atomic_slices * replication,
-                        span_units(tally->written, SLICE_LINES * LINE_BYTES));
-    double surely = tally->hottest_atomics - 3 * sqrt(tally->hottest_atomics);
-    return MAX(1, surely / tally->atomics * tally->atomic_slices) / slices;
+    double surely = heat.hottest - 3 * sqrt(heat.hottest);
+    return MAX(1, surely / heat.count * heat.places) / MIN(heat.places * replication, most_places);
+}
+
+static void infer_atomics(RegionUse *use, const Tally *tally, double replication)
+{
+    use->hottest_share = hottest_share(tally->slices, replication,
+                                       span_units(tally->written, SLICE_LINES * LINE_BYTES));
+    use->hottest_word_share = hottest_share(tally->words, replication,
+                                            span_units(tally->words_span, tally->atomic_width));
 }
 
 GArray *census_take(const CensusRequest *request, const Costs *costs)
@@ -315,6 +337,7 @@ GArray *census_take(const CensusRequest *request, const Costs *costs)
         count_block(&census, request->probes->pdata[i], true);
     line_table_clear(&census.lines);
     line_table_clear(&census.slices);
+    line_table_clear(&census.words);
 
     double dirty_bytes = 0, all_bytes = 0;
     for (guint i = 0; i < tallies->len; i++) {
@@ -335,8 +358,8 @@ GArray *census_take(const CensusRequest *request, const Costs *costs)
             infer_reads(&use, tally, request, costs);
         if (tally->written_lines > 0)
             infer_writes(&use, tally, request->replication, dirty_bytes, all_bytes, costs);
-        if (tally->atomics > 0)
-            use.hottest_share = hottest_share(tally, request->replication);
+        if (tally->slices.count > 0)
+            infer_atomics(&use, tally, request->replication);
         g_array_append_val(uses, use);
     }
     return uses;

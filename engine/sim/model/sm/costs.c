@@ -47,6 +47,7 @@ static const Costs h100 = {
     .l1_latency = 33,
     .read_port = 0.457, .write_port = 1,       /* "read by 1 SMs", "write by 1 SMs" */
     .bulk_port = 0.28, .bulk_latency = 20,      /* "bulk copy of 32768 bytes", "of 128 bytes" */
+    .store_handover = 0.45,                    /* "32 load4 and STORE" */
     .write_buffer = 220,                       /* "warps add to 1 words": the SMs' lead on L2 */
     .drain_latency = 30,                       /* "blocks in turn, storing" */
     .fence_latency = 620,                      /* "store and fence" */
@@ -68,6 +69,7 @@ static const Costs h100 = {
     .l2_partial_bytes = 13 * MB,               /* and "write words 32 bytes apart" */
     .atomic_latency = 490,                     /* "atomic latency" */
     .atomic_turn = 1.44, .float_atomic_turn = 3.47,     /* "warps add to 1 words" */
+    .atomic_overlap = 0.35,                     /* "warps add to 32 words" */
     .atomic_slices = 64,                       /* "many warps add all over" */
     .dram_read_sector = 644 / 32768.0,         /* "read MB" */
     .dram_write_sector = 710 / 32768.0,        /* "copy MB" */

@@ -35,6 +35,7 @@ typedef struct {
     double shuffle_latency, shared_atomic_latency, wavefront_latency;
     double l1_bytes, l1_latency;
     double read_port, bulk_port, write_port; /* for each sector to or from L2 */
+    double store_handover;                   /* of L1, for each sector */
     double write_buffer;                     /* sectors on their way to L2 */
     double bulk_latency, drain_latency, fence_latency;
 
@@ -51,6 +52,8 @@ typedef struct {
         l2_partial_bytes;  /* that it keeps unwritten, of whole and partial sectors */
     double l2_mixed_bytes; /* the latest bytes read or written, among which it keeps them */
     double atomic_turn, float_atomic_turn; /* within one slice of L2 */
+    double
+        atomic_overlap; /* saved for each further sector of a request whose lanes do not collide */
     double atomic_slices, atomic_latency;
     double dram_read_sector, dram_write_sector;
     double dram_random_write;                 /* of one sector */

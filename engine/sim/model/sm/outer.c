@@ -188,16 +188,22 @@ OuterReply outer_atomic(Outer *outer, const OuterRequest *request, bool adds_flo
     int sectors = sector_count(request->sectors);
     outer->written_sectors += sectors;
     double turns = collides ? request->part->turns : sectors;
-    double cycles = turns * costs->atomic_turn;
-    if (adds_floats && collides)
-        cycles = MAX(cycles, (request->part->longest_queue - 1) * costs->float_atomic_turn);
-
     double sent = server_take(&outer->write_port, request->now, turns * costs->write_port);
+
     double least_share = 1 / costs->atomic_slices;
-    double share = collides && use ? MAX(use->hottest_share, least_share) : least_share;
-    double service = cycles * outer->crowd * share;
+    double slice_share = collides && use ? MAX(use->hottest_share, least_share) : least_share;
+    double slice_cycles =
+        turns * costs->atomic_turn - (turns == sectors ? (sectors - 1) * costs->atomic_overlap : 0);
+    /* A float sum must wait for the one before it on the same word, though not on the same slice.
+     */
+    double word_cycles =
+        adds_floats && collides && use
+            ? request->part->longest_queue * costs->float_atomic_turn * use->hottest_word_share
+            : 0;
+    double service = MAX(slice_cycles * slice_share, word_cycles) * outer->crowd;
     double done = server_take(&outer->atomics, sent, service) + service;
-    outer->colliding_cycles += service - sectors * costs->atomic_turn * outer->crowd * least_share;
+    outer->colliding_cycles +=
+        MAX(service - sectors * costs->atomic_turn * outer->crowd * least_share, 0);
 
     OuterReply reply = buffered(outer, done, service, turns);
     double dram_cycles = 0, fetched = fetch(outer, request, request->now, &dram_cycles);
