@@ -56,7 +56,7 @@ HostResult test_program_run(const TestProgram *built, TestRun run)
     assert_true(device_choice_parse(run.device ? run.device : "sim", &choice, NULL));
     choice.gpu_count = MAX(choice.gpu_count, run.real_gpus);
     g_autoptr(GError) error = NULL;
-    Device *device = device_open(&choice, NULL, &error);
+    Device *device = device_open(&choice, &(DeviceOptions){.threads = run.threads}, &error);
     if (!device)
         fail_msg("%s", error->message);
     if (run.adjust)
@@ -72,6 +72,7 @@ HostResult test_program_run(const TestProgram *built, TestRun run)
         .device = device,
         .interconnect = run.interconnect,
         .scale = run.scale,
+        .traced_kernels = run.traced_kernels,
         .memory_limit = 1 << 30,
         .child = {.argv = (const char *[]){built->program->executable, run.argument, NULL},
                   .scratch = scratch,

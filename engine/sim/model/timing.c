@@ -4,6 +4,7 @@
 #include "engine/sim/model/describe.h"
 #include "engine/sim/model/follower.h"
 #include "engine/sim/model/gains.h"
+#include "engine/sim/model/replay.h"
 #include "engine/sim/model/rough.h"
 
 /* Modelling an instruction costs several times what running it does. So that a program slows by
@@ -18,6 +19,7 @@ enum { GAINS_SHARE = 48, FEWEST_FOR_GAINS = 120000, MOST_FOR_GAINS = 2400000 };
 enum { FREE_LAUNCHES = 8, REPEAT_SHARE = 64 };
 /* Where an SM gets only a few blocks, some more are followed, in case they are heavier. */
 enum { MOST_PROBES = 4, BLOCKS_PER_PROBE = 8 };
+static const double OUTLIER_FACTOR = 1.25;
 /* Of a larger grid, every so many blocks' loads are kept. */
 enum { MOST_LOADS = 1 << 18 };
 
@@ -131,14 +133,36 @@ static uint64_t instructions_run(const LaunchTiming *timing)
     return (uint64_t)sum * timing->load_stride;
 }
 
+/* If a block that was not followed has more work than all that were, it sets the time. It is run
+ * again for its record, which must do for the whole. NULL when there is no such block. */
+static GPtrArray *record_outlier(const LaunchTiming *timing)
+{
+    uint64_t heaviest = 0;
+    for (uint64_t i = 1; i < timing->load_count; i++)
+        heaviest = timing->loads[i].total > timing->loads[heaviest].total ? i : heaviest;
+    double followed = 0, load = timing->loads[heaviest].total;
+    for (guint i = 0; i < timing->records->len; i++)
+        followed += block_record_load(timing->records->pdata[i]).total;
+    if (load <= followed * OUTLIER_FACTOR || timing->plan->cluster_blocks > 1)
+        return NULL;
+    g_autoptr(GArray) chosen = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    uint32_t index = (uint32_t)(heaviest * timing->load_stride);
+    g_array_append_val(chosen, index);
+    g_autoptr(GPtrArray) records = replay_clusters(timing->plan->launch, timing->machine, chosen);
+    /* The launch may have changed what made the block work so hard. */
+    bool worked_again = records && block_record_load(records->pdata[0]).total > followed;
+    return worked_again ? g_steal_pointer(&records) : NULL;
+}
+
 static void model_anew(const LaunchTiming *timing, uint64_t instructions)
 {
     Precedent *precedent = timing->precedent;
     follower_sort(timing->records);
+    g_autoptr(GPtrArray) outlier = record_outlier(timing);
     Evidence evidence = {.kernel = timing->machine,
                          .model = &timing->plan->simulator->device.model,
                          .profile = timing->profile,
-                         .records = timing->records,
+                         .records = outlier ?: timing->records,
                          .cluster_blocks = 1,
                          .loads = timing->loads,
                          .load_count = timing->load_count,

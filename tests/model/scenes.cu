@@ -1,0 +1,91 @@
+// Scenes for scenes_test.c, chosen by the first argument.
+#include <cstdio>
+#include <cstring>
+
+__global__ void time_conflicts(int stride, long long *cycles) {
+    __shared__ volatile int words[1024];
+    for (int i = threadIdx.x; i < 1024; i += 32) words[i] = 0;
+    __syncwarp();
+    int at = threadIdx.x * stride;
+    long long start = clock64();
+    for (int i = 0; i < 256; i++) at += words[at];
+    if (at == 0) *cycles = clock64() - start;
+}
+
+__global__ void wait_for_clock(long long cycles) {
+    for (long long start = clock64(); clock64() - start < cycles;) {}
+}
+
+__global__ void nap() {
+    for (int i = 0; i < 10; i++) __nanosleep(20000);
+}
+
+__device__ float churn(float v) {
+    for (int i = 0; i < 200; i++) v = v * v + 0.25f;
+    return v;
+}
+
+__global__ void dealt(float *out, int items) {
+    for (int item = blockIdx.x; item < items; item += gridDim.x) out[item * 128 + threadIdx.x] = churn(item + threadIdx.x);
+}
+
+__global__ void drawn(float *out, int items, int *next) {
+    __shared__ int item;
+    for (;;) {
+        __syncthreads();
+        if (threadIdx.x == 0) item = atomicAdd(next, 1);
+        __syncthreads();
+        if (item >= items) return;
+        out[item * 128 + threadIdx.x] = churn(item + threadIdx.x);
+    }
+}
+
+__device__ __forceinline__ float column(const float (*tile)[32], int row) { return tile[threadIdx.x][row]; }
+
+__global__ void conflicted(float *out) {
+    __shared__ float tile[32][32];
+    for (int row = threadIdx.y; row < 32; row += 8) tile[row][threadIdx.x] = row;
+    __syncthreads();
+    float sum = 0;
+    for (int row = threadIdx.y; row < 32; row += 8)
+        sum += column(tile, row);
+    out[(blockIdx.x * 8 + threadIdx.y) * 32 + threadIdx.x] = sum;
+}
+
+__global__ void padded(float *out) {
+    __shared__ float tile[32][33];
+    for (int row = threadIdx.y; row < 32; row += 8) tile[row][threadIdx.x] = row;
+    __syncthreads();
+    float sum = 0;
+    for (int row = threadIdx.y; row < 32; row += 8) sum += tile[threadIdx.x][row];
+    out[(blockIdx.x * 8 + threadIdx.y) * 32 + threadIdx.x] = sum;
+}
+
+// Only block `busy` has anything to do.
+__global__ void lopsided(float *out, int busy) {
+    float v = threadIdx.x;
+    for (int i = 0; i < (blockIdx.x == busy ? 100 : 0); i++) v = churn(v);
+    out[blockIdx.x * 128 + threadIdx.x] = v;
+}
+
+int main(int, char **argv) {
+    auto is = [&](const char *scene) { return strcmp(argv[1], scene) == 0; };
+    float *out;
+    int *next;
+    long long *cycles;
+    cudaMalloc(&out, 8192 * 256 * sizeof(float));
+    cudaMalloc(&next, sizeof(int));
+    cudaMemset(next, 0, sizeof(int));
+    cudaMallocManaged(&cycles, sizeof *cycles);
+    for (int stride = 1; is("clock") && stride <= 32; stride *= 32) {
+        time_conflicts<<<1, 32>>>(stride, cycles);
+        cudaDeviceSynchronize();
+        printf("%lld ", *cycles / 256);
+    }
+    if (is("waits")) wait_for_clock<<<1, 32>>>(1980000), nap<<<1, 32>>>();
+    if (is("queue")) dealt<<<528, 128>>>(out, 8192), drawn<<<528, 128>>>(out, 8192, next);
+    if (is("banks")) conflicted<<<8192, dim3(32, 8)>>>(out), padded<<<8192, dim3(32, 8)>>>(out);
+    if (is("lopsided")) lopsided<<<1, 128>>>(out, 0), lopsided<<<1000, 128>>>(out, 777);
+    for (int i = 0; is("repeats") && i < 12; i++) dealt<<<4, 128>>>(out, i < 11 ? 40 : 80);
+    cudaFree(out), cudaFree(next), cudaFree(cycles);
+}

@@ -1,0 +1,148 @@
+/* What the cycle-level model makes of the programs in scenes.cu. */
+#include "tests/support/program.h"
+#include "tests/support/test.h"
+
+#include <stdio.h>
+
+/* The lines of scenes.cu with the conflicted load, and with the call of its function. */
+enum { LOAD_LINE = 43, CALLING_LINE = 51 };
+
+static TestProgram scenes;
+
+#define RUN(...) g_auto(HostResult) result = test_program_run(&scenes, (TestRun){__VA_ARGS__})
+
+static const Profile *launch_of(const HostResult *result, guint index)
+{
+    assert_true(index < result->launches->len);
+    return result->launches->pdata[index];
+}
+
+static double seconds_of(const HostResult *result, guint index)
+{
+    return launch_of(result, index)->modelled_seconds;
+}
+
+static const LineProfile *line_of(const Profile *launch, int number)
+{
+    for (guint i = 0; i < launch->lines->len; i++)
+        if (g_array_index(launch->lines, LineProfile, i).line == number)
+            return &g_array_index(launch->lines, LineProfile, i);
+    fail_msg("line %d has no profile", number);
+    return NULL;
+}
+
+/* An H100 takes 29 and 91: "shared_load4 latency" among the microbenchmarks. */
+TEST(a_kernel_that_times_itself_sees_its_conflicts)
+{
+    RUN(.argument = "clock");
+    int plain, conflicted;
+    assert_int_equal(sscanf(result.end.out, "%d %d", &plain, &conflicted), 2);
+    assert_in_range(plain, 27, 31);
+    assert_in_range(conflicted, 88, 94);
+}
+
+TEST(waiting_takes_the_time_asked_for)
+{
+    RUN(.argument = "waits");
+    assert_float_equal(seconds_of(&result, 0), 1e-3, 2e-5);
+    assert_float_equal(seconds_of(&result, 1), 2e-4, 1e-5);
+    assert_int_equal(stalls_largest(&launch_of(&result, 1)->cycles->stalls), STALL_SLEEPING);
+}
+
+TEST(work_drawn_from_a_counter_is_spread_over_the_sms)
+{
+    RUN(.argument = "queue");
+    assert_true(seconds_of(&result, 1) > seconds_of(&result, 0));
+    assert_true(seconds_of(&result, 1) < 3 * seconds_of(&result, 0));
+}
+
+TEST(one_busy_block_sets_the_time_wherever_it_is)
+{
+    RUN(.argument = "lopsided");
+    assert_float_equal(seconds_of(&result, 1) / seconds_of(&result, 0), 1.25, 0.45);
+}
+
+TEST(advice_foretells_what_the_cure_gives)
+{
+    RUN(.argument = "banks", .traced_kernels = 1);
+    const GArray *gains = launch_of(&result, 0)->cycles->gains;
+    assert_true(gains->len > 0);
+    const Gain *best = &g_array_index(gains, Gain, 0);
+    assert_int_equal(best->kind, GAIN_BANK_CONFLICTS);
+    assert_int_equal(best->line, LOAD_LINE);
+    assert_float_equal(best->seconds / seconds_of(&result, 1), 1, 0.15);
+    assert_true(seconds_of(&result, 0) > 3 * best->seconds);
+}
+
+TEST(a_helpers_time_shows_on_the_calling_line_too)
+{
+    RUN(.argument = "banks");
+    const Profile *launch = launch_of(&result, 0);
+    assert_true(line_of(launch, LOAD_LINE)->time_share > 0);
+    assert_float_equal(line_of(launch, CALLING_LINE)->called_time_share,
+                       line_of(launch, LOAD_LINE)->time_share, 1e-6);
+    double shares = 0;
+    for (guint i = 0; i < launch->lines->len; i++)
+        shares += g_array_index(launch->lines, LineProfile, i).time_share;
+    assert_float_equal(shares, 1, 1e-6);
+}
+
+TEST(the_number_of_threads_changes_nothing)
+{
+    RUN(.argument = "banks", .threads = 1);
+    g_auto(HostResult) other =
+        test_program_run(&scenes, (TestRun){.argument = "banks", .threads = 3});
+    for (guint i = 0; i < 2; i++) {
+        assert_true(seconds_of(&result, i) == seconds_of(&other, i));
+        assert_memory_equal(&launch_of(&result, i)->cycles->stalls,
+                            &launch_of(&other, i)->cycles->stalls, sizeof(StallMix));
+    }
+}
+
+TEST(a_sample_takes_as_long_as_the_whole)
+{
+    RUN(.argument = "banks");
+    g_auto(HostResult) sampled =
+        test_program_run(&scenes, (TestRun){.argument = "banks", .sampled = true});
+    assert_float_equal(seconds_of(&sampled, 0) / seconds_of(&result, 0), 1, 0.03);
+}
+
+TEST(repeated_launches_follow_their_work)
+{
+    RUN(.argument = "repeats");
+    assert_true(seconds_of(&result, 10) == seconds_of(&result, 0));
+    assert_true(seconds_of(&result, 11) > 1.4 * seconds_of(&result, 0));
+    assert_non_null(launch_of(&result, 11)->cycles);
+}
+
+TEST(only_the_h100_was_compared)
+{
+    RUN(.argument = "banks");
+    g_auto(HostResult) h200 =
+        test_program_run(&scenes, (TestRun){.argument = "banks", .device = "sim:h200"});
+    assert_true(launch_of(&result, 0)->cycles->compared);
+    assert_false(launch_of(&h200, 0)->cycles->compared);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_kernel_that_times_itself_sees_its_conflicts),
+        cmocka_unit_test(waiting_takes_the_time_asked_for),
+        cmocka_unit_test(work_drawn_from_a_counter_is_spread_over_the_sms),
+        cmocka_unit_test(one_busy_block_sets_the_time_wherever_it_is),
+        cmocka_unit_test(advice_foretells_what_the_cure_gives),
+        cmocka_unit_test(a_helpers_time_shows_on_the_calling_line_too),
+        cmocka_unit_test(the_number_of_threads_changes_nothing),
+        cmocka_unit_test(a_sample_takes_as_long_as_the_whole),
+        cmocka_unit_test(repeated_launches_follow_their_work),
+        cmocka_unit_test(only_the_h100_was_compared),
+    };
+    scenes = test_program_build("tests/model/scenes.cu", "h100");
+    g_autoptr(GError) error = NULL;
+    if (!compile_disassemble(scenes.program->program, &error))
+        g_error("%s", error->message);
+    int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    test_program_clear(&scenes);
+    return failures;
+}
