@@ -110,6 +110,35 @@ TEST(a_failure_of_ours_is_no_zero)
     assert_file(folder, "o/grades.csv", "student,twice,total\nann,10,10\nbob,0,0\n");
 }
 
+TEST(an_answer_includes_the_labs_headers_but_no_secrets)
+{
+    g_autoptr(Scratch) folder = small_course_new();
+    g_auto(Outcome) run = {0};
+    grade_ok(folder, &run,
+             "for name in help solution; do cp answers/right c/labs/twice/$name.cuh;"
+             "mkdir -p s/$name; echo \"#include \\\"$name.cuh\\\"\" >s/$name/twice.cu; done;" GRADE
+             "s --out o");
+    assert_file(folder, "o/grades.csv", "student,twice,total\nhelp,10,10\nsolution,0,0\n");
+}
+
+TEST(a_kernel_that_hangs_costs_only_its_own_cases)
+{
+    g_autoptr(Scratch) folder = small_course_new();
+    g_auto(Outcome) run = {0};
+    folder_write(
+        folder, "c/labs/two/lab.lua",
+        "return lab { kernel = { 'a(int *y)', 'b(int *y)' }, hints = { 'None.' },\n"
+        "  cases = { { k = 'a', n = 1 }, { k = 'a', n = 2 }, { k = 'b', n = 1 } },\n"
+        "  run = function(c) local y = output('i32', 1)\n"
+        "    launch { kernel = c.k, grid = 1, block = 1, args = { y } }; expect(y, 1) end }");
+    folder_write(folder, "s/ann/two.cu",
+                 "__global__ void a(int *y) { for (;;) *(volatile int *)y = 1; }\n"
+                 "__global__ void b(int *y) { *y = 1; }\n");
+    grade_ok(folder, &run, GRADE "s --out o --lab two && cat o/feedback/ann.txt");
+    assert_file(folder, "o/grades.csv", "student,two,total\nann,1,1\n");
+    assert_contains(run.out, "n = 2: not run");
+}
+
 TEST(it_runs_unconfined_only_if_told_to)
 {
     g_autoptr(Scratch) folder = small_course_new();
@@ -216,6 +245,8 @@ int main(void)
         cmocka_unit_test(only_what_changed_is_graded_again),
         cmocka_unit_test(kills_change_no_file),
         cmocka_unit_test(a_failure_of_ours_is_no_zero),
+        cmocka_unit_test(an_answer_includes_the_labs_headers_but_no_secrets),
+        cmocka_unit_test(a_kernel_that_hangs_costs_only_its_own_cases),
         cmocka_unit_test(it_runs_unconfined_only_if_told_to),
         cmocka_unit_test(a_canvas_download_gives_an_import_file),
         cmocka_unit_test(a_moodle_download_fills_the_worksheet),

@@ -129,6 +129,14 @@ static void run_modelled(lua_State *lua, Trial *trial, const Launch *launch, boo
     modelling_run_kernel(lua, launch, profile);
 }
 
+static void note_learner_kernel(lua_State *lua, Trial *trial, const Signature *signature)
+{
+    trial->last_kernel = signature;
+    trial->needs_hung_kernel = g_slist_find(trial->session->hung_kernels, signature) != NULL;
+    if (trial->needs_hung_kernel)
+        trial_fail(lua, "timeout", "%s hung in an earlier case.", signature->name);
+}
+
 static int launch_kernel(lua_State *lua)
 {
     enum { MOST_TRACED = 8, MOST_LAUNCHES = 10000 };
@@ -141,6 +149,8 @@ static int launch_kernel(lua_State *lua)
     const char *name = script_string(lua, 1, "kernel", NULL);
     const Signature *signature = file ? NULL : spec_find_signature(lua, trial->session->spec, name);
     const Build *build = subject_build(lua, file);
+    if (!file && !trial->subject)
+        note_learner_kernel(lua, trial, signature);
 
     if (trial_is_modelled(trial))
         modelling_prepare(lua, build->program);

@@ -25,6 +25,7 @@ void session_close_builds(Session *session)
 {
     g_hash_table_unref(session->builds);
     g_hash_table_unref(session->programs);
+    g_clear_slist(&session->hung_kernels, NULL);
 }
 
 void session_progress(Session *session, const char *stage)

@@ -30,6 +30,7 @@ typedef struct {
     GHashTable *builds;   /* "file:capability" to Build */
     GHashTable *programs; /* "file:function:capability" to HostProgram */
     const char *scratch;  /* a folder for this session alone, deleted when the worker ends */
+    GSList *hung_kernels; /* Signature: the learner's that hung, and are not launched again */
     Trial *trial;         /* the one that is running, or NULL */
 
     Onlooker onlooker;

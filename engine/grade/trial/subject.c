@@ -1,6 +1,7 @@
 #include "engine/grade/trial/subject.h"
 
 #include "engine/base/error.h"
+#include "engine/base/paths.h"
 #include "engine/base/text.h"
 
 bool subject_read(const Trial *trial, const char *file, char **path, char **text, GError **error)
@@ -11,14 +12,36 @@ bool subject_read(const Trial *trial, const char *file, char **path, char **text
     return *text != NULL;
 }
 
+bool subject_supply_headers(const Trial *trial, char **folder, GError **error)
+{
+    const Lab *lab = trial->session->request->lab;
+    g_auto(GStrv) names = paths_list(lab->folder);
+    *folder = NULL;
+    for (char **name = names; *name; name++) {
+        if (!g_regex_match_simple("^(?!solution|hidden).*\\.(cuh|h|hpp)$", *name,
+                                  G_REGEX_CASELESS | G_REGEX_RAW, 0))
+            continue;
+        *folder = *folder ?: g_build_filename(trial->session->scratch, "headers", NULL);
+        g_autofree char *from = lab_file(lab, *name), *to = g_build_filename(*folder, *name, NULL);
+        g_autofree char *text = text_read(from, error);
+        if (!text || !text_write(to, text, error))
+            return false;
+    }
+    return true;
+}
+
 static Build *compile_file(Trial *trial, const char *file, GError **error)
 {
-    g_autofree char *path = NULL, *text = NULL;
-    if (!subject_read(trial, file, &path, &text, error))
+    g_autofree char *path = NULL, *text = NULL, *headers = NULL;
+    if (!subject_read(trial, file, &path, &text, error) ||
+        !subject_supply_headers(trial, &headers, error))
         return NULL;
     g_autoptr(Findings) ignored = findings_new();
-    CompileRequest request = {
-        .path = path, .text = text, .model = &trial->model, .trusted = file != NULL};
+    CompileRequest request = {.path = path,
+                              .text = text,
+                              .model = &trial->model,
+                              .include_dirs = (const char *[]){headers, NULL},
+                              .trusted = file != NULL};
     return build_new(&request, trial->session->spec->constants, file ? ignored : trial->findings,
                      error);
 }

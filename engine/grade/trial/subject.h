@@ -8,6 +8,10 @@
 /* Gives the path and text of a trusted file or, for NULL, of the learner's, as new strings. */
 bool subject_read(const Trial *trial, const char *file, char **path, char **text, GError **error);
 
+/* Gives in `folder` a copy of the headers that the lab supplies, or NULL if it has none. The
+ * learner's compiler must not see the lab's own folder, which holds the solution. */
+bool subject_supply_headers(const Trial *trial, char **folder, GError **error);
+
 /* Compiles a trusted file of the lab's folder or, for NULL, the trial's subject. A session does so
  * once. Raises a Lua error if it cannot. */
 const Build *subject_build(lua_State *lua, const char *file);

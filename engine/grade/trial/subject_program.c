@@ -11,15 +11,19 @@ static HostProgram *build(Trial *trial, const Signature *signature, const char *
                           GError **error)
 {
     const Session *session = trial->session;
-    g_autofree char *path = NULL, *text = NULL;
-    if (!subject_read(trial, file, &path, &text, error))
+    g_autofree char *path = NULL, *text = NULL, *headers = NULL;
+    if (!subject_read(trial, file, &path, &text, error) ||
+        !subject_supply_headers(trial, &headers, error))
         return NULL;
     g_autofree char *folder = g_build_filename(session->scratch, "program-XXXXXX", NULL);
     if (!g_mkdtemp(folder)) {
         error_set(error, ERROR_UNAVAILABLE, "cannot make %s: %s", folder, g_strerror(errno));
         return NULL;
     }
-    HostBuildRequest request = {.source = {.path = path, .text = text, .model = &trial->model},
+    HostBuildRequest request = {.source = {.path = path,
+                                           .text = text,
+                                           .model = &trial->model,
+                                           .include_dirs = (const char *[]){headers, NULL}},
                                 .folder = folder,
                                 .entry = signature->name};
     g_autoptr(Findings) ignored = findings_new();

@@ -65,7 +65,9 @@ struct Trial {
     bool ignores_device; /* a call gave the same outputs with the device idle */
 
     const CaseSpec *subject_case;
-    bool has_checked;      /* `expect` or `ensure` was called */
+    const Signature *last_kernel; /* that it launched of the learner's; may be NULL */
+    bool needs_hung_kernel;       /* and so was given up */
+    bool has_checked;             /* `expect` or `ensure` was called */
     bool in_baseline;      /* the learner's part is over, and a speed check's baseline is running */
     bool in_baseline_file; /* and that baseline is `run` on one of the lab's files */
     GArray *device_arrays; /* DeviceArray */

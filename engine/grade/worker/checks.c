@@ -35,12 +35,40 @@ static Trial *simulate(Run *run, const CaseSpec *subject, Check *check)
 
 static void run_case(Run *run, const CaseSpec *subject, Check *check)
 {
-    if (run_accept(run, simulate(run, subject, check), check)) {
+    Trial *trial = simulate(run, subject, check);
+    if (trial->needs_hung_kernel)
+        return;
+    if (run_accept(run, trial, check)) {
         check->status = STATUS_PASSED;
         check->score = 1;
     } else {
         run->wrong_answer = true;
     }
+}
+
+static bool has_hung(const Trial *trial)
+{
+    for (guint i = 0; trial->last_kernel && i < trial->findings->len; i++) {
+        const Finding *finding = trial->findings->pdata[i];
+        if (finding->kind == FINDING_TIMEOUT || finding->kind == FINDING_DEADLOCK)
+            return true;
+    }
+    return false;
+}
+
+/* A kernel that hangs costs only the cases that launch it. */
+static void run_cases(Run *run)
+{
+    Session *session = run->session;
+    for (guint i = 0; i < run->spec->graded_cases && !run->stopped; i++) {
+        run_case(run, run->spec->cases->pdata[i], run->report->checks->pdata[i]);
+        const Trial *trial = run->outcomes[i].trial;
+        if (!run->stopped || run->error || session->request->fail_fast || !has_hung(trial))
+            continue;
+        session->hung_kernels = g_slist_prepend(session->hung_kernels, (void *)trial->last_kernel);
+        run->stopped = g_slist_length(session->hung_kernels) == run->spec->signatures->len;
+    }
+    run->stopped |= session->hung_kernels != NULL;
 }
 
 static void run_budgets(Run *run)
@@ -138,8 +166,7 @@ bool checks_run(Session *session, bool with_gpu, GError **error)
                .outcomes = g_new0(Outcome, spec->cases->len),
                .step = 1.0 / (spec->cases->len + (with_gpu ? spec->graded_cases : 0))};
     list_checks(&run, with_gpu);
-    for (guint i = 0; i < spec->graded_cases && !run.stopped; i++)
-        run_case(&run, spec->cases->pdata[i], run.report->checks->pdata[i]);
+    run_cases(&run);
     run_budgets(&run);
     /* A budget's own case may have shown a fault too, and some faults hang a GPU. */
     bool is_right = !run.stopped && !run.wrong_answer && !findings_have_error(run.report->findings);
