@@ -211,7 +211,9 @@ static bool write_moodle(const Class *class, GError **error)
         if (roster->feedback_column >= 0 && !*row_cell(student->row, roster->feedback_column))
             row_set(student->row, roster->feedback_column, comment);
     }
-    return write_table(class, roster->table, "moodle.csv", error);
+    g_autofree char *text =
+        table_to_upload(roster->table, roster->grade_column, roster->feedback_column);
+    return publish(class, "moodle.csv", text, error);
 }
 
 static bool write_upload(const Class *class, GError **error)

@@ -100,10 +100,13 @@ static bool looks_like_formula(const char *cell)
     return *start && strchr("=+-@", *start) && !g_str_equal(cell, "-");
 }
 
-static void append_cell(GString *text, const char *raw)
+static void append_cell(GString *text, const char *raw, bool is_by_staff)
 {
     g_autofree char *shown = text_printable(raw);
-    g_autofree char *cell = g_strconcat(looks_like_formula(shown) ? "'" : "", shown, NULL);
+    bool is_harmless =
+        is_by_staff && !strpbrk(shown, "=|!") && !g_regex_match_simple("\\w\\(", shown, 0, 0);
+    g_autofree char *cell =
+        g_strconcat(looks_like_formula(shown) && !is_harmless ? "'" : "", shown, NULL);
     /* Semicolons and tabs are quoted too, for spreadsheets that split there. */
     if (!strpbrk(cell, ",;\"\n\t")) {
         g_string_append(text, cell);
@@ -116,13 +119,18 @@ static void append_cell(GString *text, const char *raw)
 
 char *table_to_text(const Table *table)
 {
+    return table_to_upload(table, -1, -1);
+}
+
+char *table_to_upload(const Table *table, int grades, int comments)
+{
     GString *text = g_string_new(NULL);
     const GPtrArray *header = table->pdata[0];
     for (guint i = 0; i < table->len; i++) {
         const GPtrArray *row = table->pdata[i];
         for (int column = 0; column < (int)MAX(row->len, header->len); column++) {
             g_string_append(text, column > 0 ? "," : "");
-            append_cell(text, row_cell(row, column));
+            append_cell(text, row_cell(row, column), column == grades || column == comments);
         }
         g_string_append_c(text, '\n');
     }

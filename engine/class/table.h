@@ -27,3 +27,6 @@ int row_find(const GPtrArray *row, const char *pattern);
 
 /* UTF-8 with commas. A cell that would be a formula gets an apostrophe in front. */
 char *table_to_text(const Table *table);
+/* The same for a table that goes back where it came from, in which staff wrote the `grades` and
+ * `comments` columns. There "-2" and "- good" stay as they are, since they call nothing. */
+char *table_to_upload(const Table *table, int grades, int comments);

@@ -191,7 +191,7 @@ TEST(a_moodle_download_fills_the_worksheet)
     folder_write(folder, "sheet.csv",
                  "Identifier,\"Full name\",Grade,\"Maximum Grade\",\"Last modified (grade)\","
                  "\"Feedback comments\"\n\"Participant 5\",\"Zoë O'Neil\",,100.00,-,\n"
-                 "\"Participant 6\",Bo,,100.00,-,See me\n");
+                 "\"Participant 6\",Bo,,100.00,-,- See me\n");
     folder_write(folder, "de.csv",
                  "ID;Vollständiger Name;Bewertung;Bestwertung\n"
                  "Teilnehmer/in5;Zoë;;20,00\n");
@@ -202,7 +202,7 @@ TEST(a_moodle_download_fills_the_worksheet)
     assert_file(folder, "o/moodle.csv",
                 "Identifier,Full name,Grade,Maximum Grade,Last modified (grade),Feedback comments\n"
                 "Participant 5,Zoë O'Neil,50,100.00,-,\"twice: failed, 5 of 10.\"\n"
-                "Participant 6,Bo,100,100.00,-,See me\n");
+                "Participant 6,Bo,100,100.00,-,- See me\n");
     grade_ok(folder, &run, GRADE "s --out o --roster de.csv --column Bewertung; cat o/moodle.csv");
     assert_contains(run.out, "Teilnehmer/in5,Zoë,10,");
 }

@@ -12,7 +12,7 @@ enum {
     MEDIUM = 116,
     CODE_WIDTH = 84,
     WIDEST_LINE = 100, /* that is given room; longer ones wrap */
-    CODE_MARGINS = 16, /* the gutter after a check, the line numbers and the scroll bar */
+    CODE_MARGINS = 21, /* the gutter after a check, the line numbers and the scroll bar */
     NARROWEST_SIDE = 36,
     FEWEST_CODE_ROWS = 6,
     FEWEST_TASK_ROWS = 6,
