@@ -49,6 +49,9 @@ void array_open_library(lua_State *lua);
 /* Offers large products to `multiply(a, b)`, which gives the product, or nothing to decline. */
 void array_set_accelerator(lua_State *lua, lua_CFunction multiply);
 
+/* Says whether `random` draws small whole numbers from now on, as far as its bounds allow. */
+void array_set_whole_numbers(lua_State *lua, bool wanted);
+
 /* Pushes an input whose elements are not yet set. */
 Array *array_push(lua_State *lua, ElementType type, Shape shape);
 /* With every element in `data`. */

@@ -53,6 +53,49 @@ static void draw_doubles(G_GNUC_UNUSED const Array *const *operands, const void 
     element_store(stretch.array->type, values, stretch.to, stretch.count);
 }
 
+#define WHOLE_NUMBERS_KEY "draws whole numbers"
+
+void array_set_whole_numbers(lua_State *lua, bool wanted)
+{
+    lua_pushboolean(lua, wanted);
+    lua_setfield(lua, LUA_REGISTRYINDEX, WHOLE_NUMBERS_KEY);
+}
+
+enum { MOST_DIGITS = 9 };
+
+/* Narrows the script's bounds to 1 to 9, or to as few other whole numbers. False if they hold too
+ * few, or if none are wanted. */
+static bool narrow_to_digits(lua_State *lua, Draw *draw)
+{
+    enum { FEWEST_DIGITS = 3 };
+    lua_getfield(lua, LUA_REGISTRYINDEX, WHOLE_NUMBERS_KEY);
+    bool is_wanted = lua_toboolean(lua, -1);
+    lua_pop(lua, 1);
+    bool is_bounded = !lua_isnoneornil(lua, 3) || !lua_isnoneornil(lua, 4);
+    double low = is_bounded ? ceil(draw->low) : 1;
+    double high = is_bounded ? floor(draw->high) : MOST_DIGITS;
+    if (low < 1 && high >= FEWEST_DIGITS)
+        low = 1;
+    if (!is_wanted || high - low + 1 < FEWEST_DIGITS || MAX(-low, low) > INT16_MAX)
+        return false;
+    *draw = (Draw){draw->state, low, MIN(high, low + MOST_DIGITS - 1)};
+    return true;
+}
+
+/* They are dealt like cards, so that near elements differ and a reader can tell them apart. */
+static void deal_digits(Array *array, Draw draw)
+{
+    size_t count = (size_t)(draw.high - draw.low) + 1, deck[MOST_DIGITS] = {0};
+    for (size_t i = 0; i < array_size(array); i++) {
+        for (size_t card = 0; i % count == 0 && card < count; card++) {
+            size_t other = random_next(&draw.state) % (card + 1);
+            deck[card] = deck[other];
+            deck[other] = card;
+        }
+        array_set(array, i, draw.low + (double)deck[i % count]);
+    }
+}
+
 static int make_random(lua_State *lua)
 {
     ElementType type = array_check_type(lua, 1);
@@ -66,7 +109,9 @@ static int make_random(lua_State *lua)
     luaL_argcheck(lua, low <= high, 4, "high is below low");
     Shape shape = array_check_shape(lua, 2);
     Draw draw = {script_random(lua), (double)low, (double)high};
-    if (is_float || MAX(-low, high) <= LARGEST_EXACT_DOUBLE)
+    if (narrow_to_digits(lua, &draw))
+        deal_digits(array_push(lua, type, shape), draw);
+    else if (is_float || MAX(-low, high) <= LARGEST_EXACT_DOUBLE)
         array_push_made(lua, type, shape,
                         (Recipe){draw_doubles, .details = &draw, .detail_bytes = sizeof draw});
     else

@@ -214,6 +214,8 @@ static void code_grading(Codec codec, Report *report)
     code_double(codec, "score", &report->score);
     code_double(codec, "max_score", &report->max_score);
     code_u64(codec, "seed", &report->seed);
+    if (code_has(codec, "one_case", report->is_one_case))
+        code_bool(codec, "one_case", &report->is_one_case);
     code_strings(codec, "diagnoses", report->diagnoses);
     code_pictures(codec, &report->pictures);
     code_string(codec, "timeline_case", &report->timeline_case);

@@ -76,6 +76,7 @@ typedef struct {
     char *message;    /* why nothing could be graded; else NULL */
     bool graded;      /* false for `run`, which has no lab, scores, seed or checks */
     bool provisional; /* the answer is right, and its speed checks are yet to be judged */
+    bool is_one_case; /* it ran only the case of --case, and so has no points */
 
     char *lab;
     char *file;        /* the source file, spelt as findings and profiles spell it */

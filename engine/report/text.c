@@ -355,15 +355,21 @@ static void add_output(const ReportLayout *layout)
     g_auto(GStrv) printed = g_strsplit(output->str, "\n", -1);
     guint count = g_strv_length(printed) - g_str_has_suffix(output->str, "\n");
     add_prose(layout, STYLE_PLAIN, "Your code printed:", 0, 0);
-    for (guint i = 0; i < MIN(count, MOST_OUTPUT_ROWS); i++) {
+    bool is_whole = layout->report->is_one_case;
+    guint shown = is_whole ? count : MIN(count, MOST_OUTPUT_ROWS), others = count - shown;
+    for (guint i = 0; i < shown; i++) {
         Line *row = styled_add_line(layout->text->rows);
         line_add(row, STYLE_MUTED, "  | ");
-        add_quotation(layout, row, STYLE_PLAIN, printed[i]);
+        if (is_whole)
+            line_add(row, STYLE_PLAIN, g_strdelimit(printed[i], "\t", ' '));
+        else
+            add_quotation(layout, row, STYLE_PLAIN, printed[i]);
     }
-    if (count > MOST_OUTPUT_ROWS) {
-        guint others = count - MOST_OUTPUT_ROWS;
+    if (others > 0) {
         g_autofree char *words = g_strdup_printf(
-            ngettext("and %s more line", "and %s more lines", others), spell_number(others).text);
+            ngettext("and %s more line. check --case prints all of one case.",
+                     "and %s more lines. check --case prints all of one case.", others),
+            spell_number(others).text);
         add_prose(layout, STYLE_MUTED, words, MARK_INDENT, 0);
     }
     end_passage(layout);
@@ -386,7 +392,12 @@ static void add_verdict(ReportLayout *layout)
         note_failure(layout);
     add_prose(layout, STYLE_PLAIN, report->message, 0, 0);
     end_passage(layout);
-    if (report->status == STATUS_PASSED)
+    if (report->is_one_case && report->status == STATUS_PASSED)
+        line_add_stressed(line, STYLE_PLAIN, STYLE_GOOD,
+                          "{This case passed.} Only a check without --case earns points.");
+    else if (report->is_one_case)
+        line_add(line, STYLE_BAD | STYLE_BOLD, "This case failed.");
+    else if (report->status == STATUS_PASSED)
         line_add_stressed(line, STYLE_PLAIN, STYLE_GOOD, "{Passed:} %g of %g points.",
                           report->score, report->max_score);
     else

@@ -12,8 +12,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static char *seed_text, **lab_lists;
-static gboolean watching, wants_all, takes_any_name;
+static char *seed_text, *case_words, **lab_lists;
+static gboolean watching, whole_numbers, wants_all, takes_any_name;
 static Showing showing;
 
 typedef struct {
@@ -133,6 +133,12 @@ static Report *grade_file(Checking *checking)
                                        .context = checking});
 }
 
+/* The other formats are those of CI, which speak of a run of labs. */
+static bool is_for_one_lab(const char *format)
+{
+    return g_str_equal(format, "text") || g_str_equal(format, "json");
+}
+
 /* Gives the exit status, or COMMAND_FAILED if it was cut short. */
 static int check_once(Checking *checking)
 {
@@ -151,8 +157,7 @@ static int check_once(Checking *checking)
     g_autoptr(GError) unwritten = NULL;
     if (!showing_write_trace(&showing, report, &unwritten))
         command_print(stderr, "warpbook: %s\n", unwritten->message);
-    const char *format = checking->call->format;
-    if (!g_str_equal(format, "text") && !g_str_equal(format, "json")) {
+    if (!is_for_one_lab(checking->call->format)) {
         g_autofree char *path = check_path_from_here(checking->request.file);
         int status = check_print_run(checking->call, (CiRun){&(CiLab){report, path}, 1});
         return unwritten ? ERROR_UNAVAILABLE : status;
@@ -203,7 +208,9 @@ static int check_lab(Checking *checking, GError **error)
     checking->request.file = is_named ? call->arguments[1] : own;
     checking->request.device = call->device;
     checking->request.traced = g_str_equal(call->format, "text") || showing.trace_path;
-    checking->is_own_copy = own && is_same_file(own, checking->request.file);
+    checking->request.only_case = case_words;
+    checking->request.whole_numbers = whole_numbers;
+    checking->is_own_copy = own && !case_words && is_same_file(own, checking->request.file);
     if (!showing_check(&showing, checking->request.file, error))
         return COMMAND_FAILED;
 
@@ -223,6 +230,11 @@ static bool check_options(const Invocation *call, GError **error)
     if (wants_all && (showing.pictures || showing.trace_path))
         return error_set(error, ERROR_USAGE,
                          "--picture and --trace are for one LAB, not for --all.");
+    if (case_words && (wants_all || !is_for_one_lab(call->format)))
+        return error_set(error, ERROR_USAGE,
+                         "--case earns no points, so it takes one LAB and --format text or json.");
+    if (whole_numbers && !case_words)
+        return error_set(error, ERROR_USAGE, "--whole-numbers goes with --case.");
     if (showing.pictures && !g_str_equal(call->format, "text"))
         return error_set(error, ERROR_USAGE, "--picture goes with --format text.");
     if (!wants_all && call->count == 0)
@@ -264,6 +276,10 @@ const Command check_command = {
         (const GOptionEntry[]){
             {"seed", 0, 0, G_OPTION_ARG_STRING, &seed_text,
              "Use the inputs of seed N, not new ones", "N"},
+            {"case", 0, 0, G_OPTION_ARG_STRING, &case_words,
+             "Run one case, such as 2 or n=7, and show all that it prints", "CASE"},
+            {"whole-numbers", 0, 0, G_OPTION_ARG_NONE, &whole_numbers,
+             "With --case: use small whole numbers as inputs", NULL},
             {"watch", 0, 0, G_OPTION_ARG_NONE, &watching, "Check again whenever the file is saved",
              NULL},
             SHOWING_OPTIONS(showing),

@@ -57,7 +57,7 @@ static bool run_confined(const Session *session, HostRequest request, HostResult
                                                 .cpu_seconds = cpu_seconds * (double)allowance,
                                                 .memory_bytes = 2 * allowance << 30,
                                                 .tasks = 256,
-                                                .output_bytes = 1 << 18,
+                                                .output_bytes = session_output_limit(session),
                                                 .file_bytes = 16 << 20}};
     return scratch && host_run(&request, result, error);
 }

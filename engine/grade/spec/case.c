@@ -24,12 +24,12 @@ static void check_key(lua_State *lua, const char *key)
 }
 
 /* Where "key =" is first written; the end of the script if it never is. */
-static size_t place_in_script(const char *part, const char *script)
+static size_t place_in_script(const char *key, const char *script)
 {
-    size_t length = strcspn(part, " ");
+    size_t length = strlen(key);
     for (const char *at = script; *at; at++) {
         bool starts_word = at == script || !(g_ascii_isalnum(at[-1]) || at[-1] == '_');
-        if (starts_word && strncmp(at, part, length) == 0 &&
+        if (starts_word && strncmp(at, key, length) == 0 &&
             at[length + strspn(at + length, " ")] == '=')
             return (size_t)(at - script);
     }
@@ -37,30 +37,40 @@ static size_t place_in_script(const char *part, const char *script)
 }
 
 /* A table has no order, so the script's is used. */
-static int compare_parts(const void *a, const void *b, void *script)
+static int compare_keys(const void *a, const void *b, void *script)
 {
     size_t first = place_in_script(*(char *const *)a, script),
            second = place_in_script(*(char *const *)b, script);
     return first == second ? text_compare(a, b) : first < second ? -1 : 1;
 }
 
-/* "rows = 3, cols = 5", from the fields that are not tables or functions. */
-static char *describe(lua_State *lua, guint number)
+static GStrv list_plain_fields(lua_State *lua)
 {
-    g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func(g_free);
+    GPtrArray *keys = g_ptr_array_new();
     for (lua_pushnil(lua); lua_next(lua, -2); lua_pop(lua, 1)) {
         bool is_plain = lua_isstring(lua, -1) || lua_isboolean(lua, -1);
         const char *key = lua_type(lua, -2) == LUA_TSTRING ? lua_tostring(lua, -2) : NULL;
-        if (!key || !is_plain || g_str_equal(key, "points"))
-            continue;
-        g_ptr_array_add(parts, g_strdup_printf("%s = %s", key, luaL_tolstring(lua, -1, NULL)));
-        lua_pop(lua, 1);
+        if (key && is_plain && !g_str_equal(key, "points") && !g_str_equal(key, "name"))
+            g_ptr_array_add(keys, g_strdup(key));
     }
-    if (parts->len == 0)
+    g_ptr_array_sort_with_data(keys, compare_keys, (char *)script_text(lua, 0));
+    g_ptr_array_add(keys, NULL);
+    return (GStrv)g_ptr_array_free(keys, FALSE);
+}
+
+/* "rows = 3, cols = 5" */
+static char *describe(lua_State *lua, GStrv fields, guint number)
+{
+    if (!*fields)
         return g_strdup_printf("case %u", number);
-    g_ptr_array_sort_with_data(parts, compare_parts, (char *)script_text(lua, 0));
-    g_ptr_array_add(parts, NULL);
-    return g_strjoinv(", ", (char **)parts->pdata);
+    GString *text = g_string_new(NULL);
+    for (char **key = fields; *key; key++) {
+        lua_getfield(lua, -1, *key);
+        g_string_append_printf(text, text->len ? ", %s = %s" : "%s = %s", *key,
+                               luaL_tolstring(lua, -1, NULL));
+        lua_pop(lua, 2);
+    }
+    return g_string_free(text, FALSE);
 }
 
 CaseSpec *case_read(lua_State *lua, GPtrArray *cases)
@@ -75,7 +85,8 @@ CaseSpec *case_read(lua_State *lua, GPtrArray *cases)
     g_ptr_array_add(cases, entry);
     entry->table = script_keep(lua, -1);
     const char *name = script_string(lua, -1, "name", NULL);
-    entry->name = name ? g_strdup(name) : describe(lua, cases->len);
+    entry->fields = list_plain_fields(lua);
+    entry->name = name ? g_strdup(name) : describe(lua, entry->fields, cases->len);
     entry->points = case_read_points(lua, 1);
     const char *model = script_string(lua, -1, "model", NULL);
     entry->model = model ? script_find_model(lua, model) : NULL;
@@ -99,5 +110,6 @@ const CaseSpec *case_find_or_read(lua_State *lua, GPtrArray *cases)
 void case_free(void *pointer)
 {
     g_free(((CaseSpec *)pointer)->name);
+    g_strfreev(((CaseSpec *)pointer)->fields);
     g_free(pointer);
 }

@@ -22,6 +22,10 @@ typedef struct {
     bool fail_fast;     /* skip whatever follows the first failed check */
     bool untimed;       /* treat speed checks as if no lab had asked for the model */
     bool show_hidden;   /* report hidden cases in full, for an instructor */
+    /* As for --case: run only this one, for no points, and keep all that it prints. */
+    const char *only_case;
+    bool whole_numbers; /* with `only_case`: random inputs are small whole numbers */
+    bool explains;      /* after the verdict, trace a wrong output and shrink the failure */
     /* Jobs that have this folder in common use each GPU one at a time, and model each of the lab's
      * own files once, even with no cache. */
     const char *common_folder;

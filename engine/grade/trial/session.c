@@ -28,6 +28,11 @@ void session_close_builds(Session *session)
     g_clear_slist(&session->hung_kernels, NULL);
 }
 
+size_t session_output_limit(const Session *session)
+{
+    return session->only_case ? 16 << 20 : 1 << 18;
+}
+
 void session_progress(Session *session, const char *stage)
 {
     if (stage)

@@ -20,6 +20,7 @@ typedef struct {
     Report *report;
     lua_State *lua;
     LabSpec *spec;
+    const CaseSpec *only_case; /* that the request names; else NULL */
 
     const GpuModel *model; /* simulated, unless a case names its own */
     int gpu_count;
@@ -43,6 +44,9 @@ Report *session_new_report(const GradeRequest *request);
 /* Gives the session empty tables of builds and programs, and frees them. */
 void session_open_builds(Session *session);
 void session_close_builds(Session *session);
+
+/* The bytes that one launch or call may print. */
+size_t session_output_limit(const Session *session);
 
 /* Tells whoever waits that work goes on. Call it every few seconds; NULL keeps the stage. */
 void session_progress(Session *session, const char *stage);

@@ -209,6 +209,7 @@ void trial_continue(Trial *trial, ScriptBody *body, void *data)
                             session->full_size ? GPU_SCRIPT_MEMORY_LIMIT : SCRIPT_MEMORY_LIMIT);
     script_set_time_limit(session->lua, session->full_size ? 0 : SCRIPT_TIME_LIMIT);
     array_set_lazy(session->lua, trial_is_modelled(trial));
+    array_set_whole_numbers(session->lua, session->request->whole_numbers);
     script_protect(session->lua, body, data, &error);
     array_set_lazy(session->lua, false);
     modelling_is_in_doubt(trial);
@@ -230,10 +231,7 @@ static bool keep_going(void *session, G_GNUC_UNUSED const char *kernel,
 
 static Device *open_simulator(Session *session, const CaseSpec *subject, bool is_modelled)
 {
-    enum {
-        OUTPUT_LIMIT = 1 << 18,
-        IDLE_WORK = 64 * 1000 * 1000 /* under a second of simulating */
-    };
+    enum { IDLE_WORK = 64 * 1000 * 1000 }; /* under a second of simulating */
     bool has_own_limit = session->spec->block_instruction_limit > 0;
     DeviceChoice choice = {
         .kind = CHOICE_SIM,
@@ -245,7 +243,7 @@ static Device *open_simulator(Session *session, const CaseSpec *subject, bool is
         .instruction_limit = session->spec->instruction_limit,
         .block_instruction_limit = session->spec->block_instruction_limit,
         .idle_work_limit = has_own_limit ? 0 : (uint64_t)ldexp(IDLE_WORK, session->patience),
-        .output_limit = OUTPUT_LIMIT,
+        .output_limit = session_output_limit(session),
         .progress = keep_going,
         .progress_context = session,
     };

@@ -4,47 +4,10 @@
  * every budget. The report lists the graded cases, then the spec's other checks. */
 #include "engine/grade/worker/checks.h"
 #include "engine/grade/judge/figure.h"
-#include "engine/grade/worker/blame.h"
 #include "engine/grade/worker/on_gpu.h"
 #include "engine/grade/worker/on_model.h"
-#include "engine/grade/worker/patience.h"
 
 #define NEEDS_GPU "needs a real GPU, and does not count without one"
-
-static Trial *simulate(Run *run, const CaseSpec *subject, Check *check)
-{
-    guint index;
-    g_ptr_array_find(run->spec->cases, subject, &index);
-    Outcome *outcome = &run->outcomes[index];
-    if (!outcome->trial) {
-        outcome->trial = trial_run(run->session, subject, TRIAL_SIMULATED);
-        if (patience_extend(outcome->trial)) {
-            trial_free(outcome->trial);
-            outcome->trial = trial_run(run->session, subject, TRIAL_SIMULATED);
-        }
-        blame_settle(outcome->trial, NULL, NULL);
-        trial_release_device(outcome->trial);
-        run_take_findings(run, outcome->trial);
-        run_take_details(run, outcome);
-        run->session->progress.fraction += run->step;
-    }
-    check->first_launch = outcome->first_launch;
-    check->launch_count = outcome->launch_count;
-    return outcome->trial;
-}
-
-static void run_case(Run *run, const CaseSpec *subject, Check *check)
-{
-    Trial *trial = simulate(run, subject, check);
-    if (trial->needs_hung_kernel)
-        return;
-    if (run_accept(run, trial, check)) {
-        check->status = STATUS_PASSED;
-        check->score = 1;
-    } else {
-        run->wrong_answer = true;
-    }
-}
 
 static bool has_hung(const Trial *trial)
 {
@@ -77,7 +40,8 @@ static void run_budgets(Run *run)
         const CheckSpec *spec = run->spec->checks->pdata[i];
         Check *check = run_check_at(run, i);
         if (spec->kind == CHECK_BUDGET)
-            run_judge(run, (Judging){simulate(run, spec->subject, check), spec, .result = check},
+            run_judge(run,
+                      (Judging){run_simulate(run, spec->subject, check), spec, .result = check},
                       judge_figure);
     }
 }
@@ -132,39 +96,10 @@ static void tell_recorded_gain(Run *run)
         check_set_message(last, NEEDS_GPU ". %s", gain);
 }
 
-/* A trial numbers its own launches, which in the report follow those of earlier cases. */
-static void renumber_launches(Timeline *timeline, int first_launch)
-{
-    for (guint i = 0; i < timeline->activities->len; i++) {
-        Activity *activity = &g_array_index(timeline->activities, Activity, i);
-        activity->launch += activity->launch >= 0 ? first_launch : 0;
-    }
-}
-
-static void take_timeline(Run *run)
-{
-    const CaseSpec *focus = case_in_focus(run);
-    for (guint i = 0; i < run->spec->cases->len; i++) {
-        Trial *trial = run->outcomes[i].trial;
-        bool in_focus = run->spec->cases->pdata[i] == focus;
-        if (trial && trial->timeline && !trial_is_secret(trial) && (in_focus || !focus)) {
-            timeline_free(run->report->timeline);
-            run->report->timeline = g_steal_pointer(&trial->timeline);
-            renumber_launches(run->report->timeline, run->outcomes[i].first_launch);
-            g_free(run->report->timeline_case);
-            run->report->timeline_case = g_strdup(((CaseSpec *)run->spec->cases->pdata[i])->name);
-        }
-    }
-}
-
 bool checks_run(Session *session, bool with_gpu, GError **error)
 {
     const LabSpec *spec = session->spec;
-    Run run = {.session = session,
-               .report = session->report,
-               .spec = spec,
-               .outcomes = g_new0(Outcome, spec->cases->len),
-               .step = 1.0 / (spec->cases->len + (with_gpu ? spec->graded_cases : 0))};
+    Run run = run_begin(session, spec->cases->len + (with_gpu ? spec->graded_cases : 0));
     list_checks(&run, with_gpu);
     run_cases(&run);
     run_budgets(&run);
@@ -172,17 +107,11 @@ bool checks_run(Session *session, bool with_gpu, GError **error)
     bool is_right = !run.stopped && !run.wrong_answer && !findings_have_error(run.report->findings);
     if (with_gpu && is_right)
         run_on_gpu(&run);
-    take_timeline(&run);
+    run_take_timeline(&run, case_in_focus(&run));
     if (!with_gpu && is_right)
         run_on_model(&run);
     run_conclude(&run);
     if (!with_gpu)
         tell_recorded_gain(&run);
-
-    for (guint i = 0; i < spec->cases->len; i++)
-        trial_free(run.outcomes[i].trial);
-    g_free(run.outcomes);
-    if (run.error)
-        g_propagate_error(error, run.error);
-    return run.error == NULL;
+    return run_end(&run, error);
 }

@@ -1,7 +1,9 @@
 /* Prepares a session: loads the lab, reads the learner's file and settles which devices run it. */
 #include "engine/grade/worker/grading.h"
 #include "engine/grade/lua/library.h"
+#include "engine/grade/spec/sizes.h"
 #include "engine/grade/worker/checks.h"
+#include "engine/grade/worker/one_case.h"
 
 #include "engine/base/error.h"
 #include "engine/choice/choice.h"
@@ -78,6 +80,14 @@ static bool read_source(Session *session, GError **error)
     return session->report->source != NULL;
 }
 
+static bool choose_case(Session *session, GError **error)
+{
+    const GradeRequest *request = session->request;
+    session->only_case = sizes_choose_case(session->lua, session->spec, request->only_case, error);
+    session->report->is_one_case = true;
+    return session->only_case != NULL;
+}
+
 static bool run_session(Session *session, GradeRequest *request, GError **error)
 {
     DeviceChoice choice;
@@ -85,14 +95,17 @@ static bool run_session(Session *session, GradeRequest *request, GError **error)
     if (!device_choice_parse(request->device, &choice, error) ||
         !(session->spec = spec_load(session->lua, request->lab, error)))
         return false;
-    session->report->max_score = spec_points(session->spec);
+    if (request->only_case && !choose_case(session, error))
+        return false;
+    session->report->max_score = session->only_case ? 0 : spec_points(session->spec);
     session->report->pictures = g_strdupv(session->spec->pictures);
     if (!choose_simulator(session, &choice, error) || !read_source(session, error) ||
         !device_choice_resolve(&choice, error))
         return false;
     request->source = session->report->source;
     bool has_gpu = choice.kind == CHOICE_GPU || request->gpu;
-    return checks_run(session, has_gpu && can_use_gpu(session), error);
+    return (session->only_case ? one_case_run : checks_run)(session,
+                                                            has_gpu && can_use_gpu(session), error);
 }
 
 Report *session_grade(const GradeRequest *request, const char *scratch, Onlooker onlooker)

@@ -50,6 +50,10 @@ void run_on_gpu(Run *run)
     if (!session->gpu)
         return;
     session->full_size = true;
+    if (session->only_case) {
+        repeat_case_on_gpu(run, session->only_case, run->report->checks->pdata[0]);
+        return;
+    }
     for (guint i = 0; i < run->spec->graded_cases && !run->stopped && !run->wrong_answer; i++)
         repeat_case_on_gpu(run, run->spec->cases->pdata[i], run->report->checks->pdata[i]);
     for (guint i = 0; i < run->spec->checks->len && !run->stopped && !run->wrong_answer; i++) {

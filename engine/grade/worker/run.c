@@ -2,7 +2,29 @@
 
 #include "engine/base/error.h"
 #include "engine/grade/worker/blame.h"
+#include "engine/grade/worker/patience.h"
 #include "engine/grade/worker/score.h"
+
+Run run_begin(Session *session, guint trials)
+{
+    guint count = session->spec->cases->len;
+    return (Run){.session = session,
+                 .report = session->report,
+                 .spec = session->spec,
+                 .outcomes = g_new0(Outcome, count),
+                 .outcome_count = count,
+                 .step = 1.0 / trials};
+}
+
+bool run_end(Run *run, GError **error)
+{
+    for (guint i = 0; i < run->outcome_count; i++)
+        trial_free(run->outcomes[i].trial);
+    g_free(run->outcomes);
+    if (run->error)
+        g_propagate_error(error, run->error);
+    return run->error == NULL;
+}
 
 void check_set_message(Check *check, const char *format, ...)
 {
@@ -61,8 +83,11 @@ void run_take_details(Run *run, Outcome *outcome)
     g_ptr_array_extend(report->launches, trial->launches, NULL, NULL);
     if (run->wrong_answer || report->output->len >= MOST_OUTPUT || trial->output->len == 0)
         return;
-    g_string_append_printf(report->output, "[%s]\n%.*s", trial->subject_case->name, MOST_OUTPUT,
-                           trial->output->str);
+    if (report->is_one_case)
+        g_string_assign(report->output, trial->output->str);
+    else
+        g_string_append_printf(report->output, "[%s]\n%.*s", trial->subject_case->name, MOST_OUTPUT,
+                               trial->output->str);
     if (!g_str_has_suffix(report->output->str, "\n"))
         g_string_append_c(report->output, '\n');
 }
@@ -121,6 +146,65 @@ bool run_accept(Run *run, Trial *trial, Check *check)
     return false;
 }
 
+Trial *run_simulate(Run *run, const CaseSpec *subject, Check *check)
+{
+    guint index;
+    g_ptr_array_find(run->spec->cases, subject, &index);
+    Outcome *outcome = &run->outcomes[index];
+    if (!outcome->trial) {
+        outcome->trial = trial_run(run->session, subject, TRIAL_SIMULATED);
+        if (patience_extend(outcome->trial)) {
+            trial_free(outcome->trial);
+            outcome->trial = trial_run(run->session, subject, TRIAL_SIMULATED);
+        }
+        blame_settle(outcome->trial, NULL, NULL);
+        trial_release_device(outcome->trial);
+        run_take_findings(run, outcome->trial);
+        run_take_details(run, outcome);
+        run->session->progress.fraction += run->step;
+    }
+    check->first_launch = outcome->first_launch;
+    check->launch_count = outcome->launch_count;
+    return outcome->trial;
+}
+
+void run_case(Run *run, const CaseSpec *subject, Check *check)
+{
+    Trial *trial = run_simulate(run, subject, check);
+    if (trial->needs_hung_kernel)
+        return;
+    if (run_accept(run, trial, check)) {
+        check->status = STATUS_PASSED;
+        check->score = 1;
+    } else {
+        run->wrong_answer = true;
+    }
+}
+
+/* A trial numbers its own launches, which in the report follow those of earlier cases. */
+static void renumber_launches(Timeline *timeline, int first_launch)
+{
+    for (guint i = 0; i < timeline->activities->len; i++) {
+        Activity *activity = &g_array_index(timeline->activities, Activity, i);
+        activity->launch += activity->launch >= 0 ? first_launch : 0;
+    }
+}
+
+void run_take_timeline(Run *run, const CaseSpec *focus)
+{
+    for (guint i = 0; i < run->outcome_count; i++) {
+        Trial *trial = run->outcomes[i].trial;
+        bool in_focus = run->spec->cases->pdata[i] == focus;
+        if (trial && trial->timeline && !trial_is_secret(trial) && (in_focus || !focus)) {
+            timeline_free(run->report->timeline);
+            run->report->timeline = g_steal_pointer(&trial->timeline);
+            renumber_launches(run->report->timeline, run->outcomes[i].first_launch);
+            g_free(run->report->timeline_case);
+            run->report->timeline_case = g_strdup(((CaseSpec *)run->spec->cases->pdata[i])->name);
+        }
+    }
+}
+
 void run_judge(Run *run, Judging judging, ScriptBody *how)
 {
     Trial *trial = judging.trial;
@@ -145,7 +229,7 @@ void run_conclude(Run *run)
         if (!*check->message)
             check_set_message(check, run->stopped ? "not run" : "waits for right answers");
     }
-    score_report(report, run->spec->points);
+    score_report(report, report->is_one_case ? 0 : run->spec->points);
     report->status = failed ? STATUS_FAILED : incomplete ? STATUS_SKIPPED : STATUS_PASSED;
     report->exit_status = failed ? ERROR_LEARNER : incomplete ? ERROR_UNAVAILABLE : 0;
     if (report->status == STATUS_SKIPPED && !report->provisional)

@@ -16,12 +16,18 @@ typedef struct {
     Report *report;
     const LabSpec *spec;
     Outcome *outcomes; /* one for each of the spec's cases */
+    guint outcome_count;
     GError *error;
     bool stopped;            /* the remaining checks would only repeat a failure, or cannot run */
     bool wrong_answer;       /* some case has failed */
     const char *why_untimed; /* the model could not judge a speed check */
     double step;             /* of progress, for each trial */
 } Run;
+
+/* `trials` is about how many there will be, for the sake of progress. */
+Run run_begin(Session *session, guint trials);
+/* Frees it. False, with its error, if the file could not be graded. */
+bool run_end(Run *run, GError **error);
 
 /* The report's check for the spec's budget or speed check `index`. */
 static inline Check *run_check_at(const Run *run, guint index)
@@ -45,6 +51,12 @@ void run_take_details(Run *run, Outcome *outcome);
 void run_note_failure(Run *run, Check *check, const char *diagnosis);
 /* Whether the trial went well. If not, the check says why. */
 bool run_accept(Run *run, Trial *trial, Check *check);
+/* The case's trial on the simulator, which runs only the first time. */
+Trial *run_simulate(Run *run, const CaseSpec *subject, Check *check);
+/* The same for a case's own check, which gets its verdict. */
+void run_case(Run *run, const CaseSpec *subject, Check *check);
+/* Hands the report the timeline of `focus` or, for NULL, the last that there is. */
+void run_take_timeline(Run *run, const CaseSpec *focus);
 /* Judges a check in a trial that has run its case, with one of the judge_ functions. */
 void run_judge(Run *run, Judging judging, ScriptBody *how);
 
