@@ -16,9 +16,10 @@ static gboolean sampled, quiet;
 
 static void print_launch(const TimedLaunch *launch)
 {
-    printf("%-44.44s %8.1f %8.1f %6.2f %6.2f  %-18s %3.0f%%  %-18s %3.0f%%  %s\n", launch->name,
-           launch->measured * 1e6, launch->modelled * 1e6, launch->modelled / launch->measured,
-           launch->instruction_ratio, stall_name(stalls_largest(&launch->measured_stalls)),
+    printf("%-44.44s %8.1f %8.1f %6.2f %6.2f %6.2f %6.2f  %-18s %3.0f%%  %-18s %3.0f%%  %s\n",
+           launch->name, launch->measured * 1e6, launch->modelled * 1e6,
+           launch->modelled / launch->measured, launch->instruction_ratio, launch->l2_ratio,
+           launch->dram_ratio, stall_name(stalls_largest(&launch->measured_stalls)),
            100 * launch->measured_stalls.of[stalls_largest(&launch->measured_stalls)],
            stall_name(stalls_largest(&launch->modelled_stalls)),
            100 * launch->modelled_stalls.of[stalls_largest(&launch->modelled_stalls)],
@@ -82,8 +83,8 @@ int main(int argc, char **argv)
     for (int i = 1; i < argc; i++)
         timing_compare(argv[i], sampled, launches);
     if (!quiet)
-        printf("%-44s %8s %8s %6s %6s  %-23s  %-23s  %s\n", "launch", "H100 us", "model us",
-               "ratio", "instr.", "H100's main stall", "the model's", "bottleneck");
+        printf("%-44s %8s %8s %6s %6s %6s %6s  %-23s  %-23s  %s\n", "launch", "H100 us", "model us",
+               "ratio", "instr.", "L2", "DRAM", "H100's main stall", "the model's", "bottleneck");
     for (guint i = 0; !quiet && i < launches->len; i++)
         print_launch(&g_array_index(launches, TimedLaunch, i));
     print_summary(launches);

@@ -68,6 +68,25 @@ __global__ void lopsided(float *out, int busy) {
     out[blockIdx.x * 128 + threadIdx.x] = v;
 }
 
+__global__ void front_heavy(float *out, int busy) {
+    float v = threadIdx.x;
+    for (int i = 0; i < (blockIdx.x < busy ? 50 : 0); i++) v = churn(v);
+    if (v < 0) *out = v;
+}
+
+__global__ void leader_works(float *out) {
+    if (threadIdx.x == 0) __nanosleep(5000), out[blockIdx.x] = 1;
+}
+
+__global__ void sum_in_shared(float *out, int words) {
+    __shared__ float sums[1024];
+    sums[threadIdx.x] = 0;
+    __syncthreads();
+    atomicAdd(&sums[threadIdx.x / 32 % words], 1.0f);
+    __syncthreads();
+    out[threadIdx.x] = sums[threadIdx.x];
+}
+
 int main(int, char **argv) {
     auto is = [&](const char *scene) { return strcmp(argv[1], scene) == 0; };
     float *out;
@@ -86,6 +105,9 @@ int main(int, char **argv) {
     if (is("queue")) dealt<<<528, 128>>>(out, 8192), drawn<<<528, 128>>>(out, 8192, next);
     if (is("banks")) conflicted<<<8192, dim3(32, 8)>>>(out), padded<<<8192, dim3(32, 8)>>>(out);
     if (is("lopsided")) lopsided<<<1, 128>>>(out, 0), lopsided<<<1000, 128>>>(out, 777);
+    if (is("front")) front_heavy<<<20000, 64>>>(out, 1), front_heavy<<<20000, 64>>>(out, 40);
+    if (is("leaders")) leader_works<<<8448, 256>>>(out), leader_works<<<8448, 256, 26 << 10>>>(out);
+    if (is("rivals")) sum_in_shared<<<1, 1024>>>(out, 1), sum_in_shared<<<1, 1024>>>(out, 32);
     for (int i = 0; is("repeats") && i < 12; i++) dealt<<<4, 128>>>(out, i < 11 ? 40 : 80);
     cudaFree(out), cudaFree(next), cudaFree(cycles);
 }

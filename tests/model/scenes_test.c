@@ -62,6 +62,32 @@ TEST(one_busy_block_sets_the_time_wherever_it_is)
     assert_float_equal(seconds_of(&result, 1) / seconds_of(&result, 0), 1.25, 0.45);
 }
 
+TEST(a_sample_finds_where_the_busy_blocks_end)
+{
+    RUN(.argument = "front");
+    g_auto(HostResult) sampled =
+        test_program_run(&scenes, (TestRun){.argument = "front", .sampled = true});
+    for (guint i = 0; i < 2; i++) {
+        double instructions = (double)launch_of(&result, i)->counters.machine_instructions;
+        assert_float_equal(
+            (double)launch_of(&sampled, i)->counters.machine_instructions / instructions, 1, 0.2);
+        assert_float_equal(seconds_of(&sampled, i) / seconds_of(&result, i), 1, 0.15);
+    }
+}
+
+/* A block keeps its shared memory until its last warp exits, but not its other warps' slots. */
+TEST(warps_that_exit_make_room_for_more_blocks)
+{
+    RUN(.argument = "leaders");
+    assert_true(seconds_of(&result, 1) > 1.5 * seconds_of(&result, 0));
+}
+
+TEST(warps_that_add_to_one_shared_word_undo_each_others_tries)
+{
+    RUN(.argument = "rivals");
+    assert_true(seconds_of(&result, 0) > 3 * seconds_of(&result, 1));
+}
+
 TEST(advice_foretells_what_the_cure_gives)
 {
     RUN(.argument = "banks", .traced_kernels = 1);
@@ -131,6 +157,9 @@ int main(void)
         cmocka_unit_test(waiting_takes_the_time_asked_for),
         cmocka_unit_test(work_drawn_from_a_counter_is_spread_over_the_sms),
         cmocka_unit_test(one_busy_block_sets_the_time_wherever_it_is),
+        cmocka_unit_test(a_sample_finds_where_the_busy_blocks_end),
+        cmocka_unit_test(warps_that_exit_make_room_for_more_blocks),
+        cmocka_unit_test(warps_that_add_to_one_shared_word_undo_each_others_tries),
         cmocka_unit_test(advice_foretells_what_the_cure_gives),
         cmocka_unit_test(a_helpers_time_shows_on_the_calling_line_too),
         cmocka_unit_test(the_number_of_threads_changes_nothing),

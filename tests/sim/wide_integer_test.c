@@ -8,14 +8,13 @@ __extension__ typedef unsigned __int128 U;
 __extension__ typedef __int128 S;
 
 /* One list is compiled for both the device and the host. */
+// clang-format off
 #define EXPRESSIONS(X)                                                                   \
-    X(a + b)                                                                             \
-    X(a - b)                                                                             \
-    X(-a)                                                                                \
-    X(a *b)                                                                              \
-    X(a *b + a - b) X(a / b) X(a % b) X((S)a / (S)b) X((S)a % (S)b) X(a / 1000003)       \
-        X(a % ((1ULL << 61) - 1)) X((S)a / -7) X(a < b) X((S)a < (S)b) X(a << (b & 127)) \
-            X((S)a >> (b & 127)) X(a - b - (a < b))
+    X(a + b) X(a - b) X(-a) X(a * b) X(a * b + a - b) X(a - b - (a < b))                 \
+    X(a / b) X(a % b) X((S)a / (S)b) X((S)a % (S)b)                                      \
+    X(a / 1000003) X(a % ((1ULL << 61) - 1)) X((S)a / -7)                                \
+    X(a < b) X((S)a < (S)b) X(a << (b & 127)) X((S)a >> (b & 127))
+// clang-format on
 
 #define AS_TEXT(expression) "*out++ = " #expression ";"
 #define AS_VALUE(expression) (U)(expression),

@@ -15,6 +15,18 @@ static StallMix measured_stalls(json_t *shares)
     return stalls;
 }
 
+/* A little traffic is the launch's own, such as its code. */
+static double traffic_ratio(double modelled, double measured)
+{
+    const double NOISE_BYTES = 1 << 18;
+    return (modelled + NOISE_BYTES) / (measured + NOISE_BYTES);
+}
+
+static double figure_of(json_t *launch, const char *name)
+{
+    return json_number_value(json_object_get(launch, name));
+}
+
 static void compare_program(const char *path, json_t *recorded, bool sampled, GArray *launches)
 {
     TestProgram built = test_program_build(path, "h100");
@@ -40,10 +52,14 @@ static void compare_program(const char *path, json_t *recorded, bool sampled, GA
             .program = g_intern_string(path),
             .name = g_intern_string(i < names->len ? names->pdata[i] : profile->kernel),
             .bottleneck = g_intern_string(profile->bottleneck),
-            .measured = json_number_value(json_object_get(launch, "seconds")),
+            .measured = figure_of(launch, "seconds"),
             .modelled = profile->modelled_seconds,
             .instruction_ratio = (double)profile->counters.machine_instructions /
-                                 json_number_value(json_object_get(launch, "machine_instructions")),
+                                 figure_of(launch, "machine_instructions"),
+            .l2_ratio = traffic_ratio(profile->cycles->traffic.l2_read_bytes,
+                                      figure_of(launch, "l2_read_sectors") * SECTOR_BYTES),
+            .dram_ratio = traffic_ratio(profile->cycles->traffic.dram_read_bytes,
+                                        figure_of(launch, "dram_read_bytes")),
             .measured_stalls = measured_stalls(json_object_get(launch, "stalls")),
             .modelled_stalls = profile->cycles->stalls};
         g_array_append_val(launches, timed);

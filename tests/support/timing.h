@@ -9,7 +9,8 @@
 typedef struct {
     const char *program, *name, *bottleneck; /* interned */
     double measured, modelled;               /* seconds */
-    double instruction_ratio;                /* machine instructions, modelled over measured */
+    /* Modelled over measured: machine instructions, and the bytes read from L2 and from DRAM. */
+    double instruction_ratio, l2_ratio, dram_ratio;
     StallMix measured_stalls, modelled_stalls;
 } TimedLaunch;
 

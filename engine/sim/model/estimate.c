@@ -45,24 +45,6 @@ static void add_record(Study *study, const BlockRecord *record)
     g_ptr_array_add(study->blocks, block);
 }
 
-static BlockLoad mean_load(const BlockLoad *loads, uint64_t count)
-{
-    double total = 0, longest_warp = 0;
-    for (uint64_t i = 0; i < count; i++) {
-        total += loads[i].total;
-        longest_warp += loads[i].longest_warp;
-    }
-    return (BlockLoad){(float)(total / (double)count), (float)(longest_warp / (double)count)};
-}
-
-static BlockLoad largest_load(const BlockLoad *loads, uint64_t count)
-{
-    BlockLoad largest = loads[0];
-    for (uint64_t i = 1; i < count; i++)
-        largest = loads[i].total > largest.total ? loads[i] : largest;
-    return largest;
-}
-
 static uint64_t blocks_on_busiest_sm(const Study *study)
 {
     return divide_up(study->grid_blocks, (uint64_t)study->costs.sms);
@@ -127,6 +109,20 @@ static bool drains_a_queue(const Study *study)
     return false;
 }
 
+/* Blocks with only a few warps left make room for about as many again ("stragglers"). */
+static Room room_of(const GpuModel *model, const Profile *profile)
+{
+    const Occupancy *occupancy = &profile->occupancy;
+    int blocks = MAX(occupancy->blocks, 1);
+    int block_warps = (int)divide_up(dim3_volume(profile->block), WARP_SIZE);
+    int places = MIN(occupancy->blocks_by[LIMIT_SHARED], occupancy->blocks_by[LIMIT_BLOCKS]);
+    Occupancy single_warps = occupancy_of(model, WARP_SIZE, profile->registers, 0);
+    int warps = MIN(single_warps.max_warps, single_warps.blocks_by[LIMIT_REGISTERS]);
+    return (Room){.blocks = (uint32_t)blocks,
+                  .places = (uint32_t)CLAMP(places, blocks, 2 * blocks + 1),
+                  .warps = (uint32_t)MAX(warps, blocks * block_warps)};
+}
+
 static void plan_job(Study *study)
 {
     const Evidence *evidence = &study->evidence;
@@ -139,7 +135,7 @@ static void plan_job(Study *study)
         .costs = &study->costs,
         .blocks = study->blocks,
         .regions = study->regions,
-        .resident_blocks = (uint32_t)MAX(profile->occupancy.blocks, 1),
+        .room = room_of(evidence->model, profile),
         .l1_bytes = l1_bytes_beside(evidence->model, profile),
         .stack_bytes = MAX((uint32_t)profile->stack_bytes, evidence->kernel->ptx->stack_bytes),
         .crowd = study->drains_a_queue ? even_crowd
@@ -196,7 +192,7 @@ static Pace pace_of(const SmJob *job, const SmResult *sm, double work)
     for (guint pc = 0; pc < job->kernel->sass->code->len; pc++)
         for (size_t i = 0; i < G_N_ELEMENTS(own_stalls); i++)
             own_cycles += sm->stalls[pc].of[own_stalls[i]];
-    return (Pace){.resident_blocks = job->resident_blocks,
+    return (Pace){.resident_blocks = sm->resident_blocks,
                   .shared_cycles = sm_busiest_cycles(sm) / work,
                   .lone_cycles = own_cycles / work};
 }
@@ -239,10 +235,10 @@ static double grid_ratio(const Study *study, Pace pace)
 }
 
 /* What the followed blocks add to a longer run, in which the first and last overlap with others. */
-static double steady_cycles(const SmJob *job, const SmResult *sm, double cycles)
+static double steady_cycles(const SmResult *sm, double cycles)
 {
-    uint32_t later_blocks = sm->started_blocks - MIN(job->resident_blocks, sm->started_blocks);
-    if (!sm->finished || later_blocks < job->resident_blocks)
+    uint32_t later_blocks = sm->started_blocks - MIN(sm->resident_blocks, sm->started_blocks);
+    if (!sm->finished || later_blocks < sm->resident_blocks)
         return cycles;
     return CLAMP(sm->last_start / later_blocks * sm->started_blocks, sm_busiest_cycles(sm), cycles);
 }
@@ -263,12 +259,13 @@ static double whole_gpu_cycles(const SmJob *job, const SmResult *sm, Resource re
 Estimate study_run(const Study *study, const SmJob *job)
 {
     SmResult sm = sm_run(job);
-    double share_done = (double)MAX(sm.instructions, 1) / MAX(study->instructions, 1);
+    double planned = (double)sm.instructions - (double)sm.unplanned;
+    double share_done = MAX(planned, 1) / MAX(study->instructions, 1);
     double work_done = MIN(share_done * study->recorded_work, study->own_work);
     double own_cycles = sm.finished ? sm.cycles : sm.cycles * study->own_work / work_done;
     double ratio = grid_ratio(study, pace_of(job, &sm, work_done));
-    double cycles = ratio > 1 ? own_cycles + (ratio - 1) * steady_cycles(job, &sm, own_cycles)
-                              : own_cycles * ratio;
+    double cycles =
+        ratio > 1 ? own_cycles + (ratio - 1) * steady_cycles(&sm, own_cycles) : own_cycles * ratio;
 
     const Costs *costs = &study->costs;
     double scale = study->grid_work / work_done;
@@ -276,7 +273,7 @@ Estimate study_run(const Study *study, const SmJob *job)
         .sm = sm, .seconds = costs->launch_seconds + cycles / costs->hertz, .scale = scale};
     /* Among many more blocks like its own, it would take its share of the busiest resource, or of
      * the SMs' places for blocks. */
-    double filled = (double)study->grid_blocks / costs->sms / job->resident_blocks;
+    double filled = (double)study->grid_blocks / costs->sms / job->room.blocks;
     double evenness =
         MIN(study->grid_work / (double)study->grid_blocks /
                 MAX(largest_load(study->evidence.loads, study->evidence.load_count).total, 1),

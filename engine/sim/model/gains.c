@@ -97,6 +97,13 @@ static uint32_t roomier_residents(const Study *study)
     return MIN((uint32_t)MIN(2 * occupancy->blocks, most), study->blocks->len);
 }
 
+static Room room_for(const Study *study, uint32_t blocks)
+{
+    const Room *room = &study->job.room;
+    const BlockRecord *record = study->own->pdata[0];
+    return (Room){blocks, MAX(room->places, blocks), MAX(room->warps, blocks * record->warp_count)};
+}
+
 static int compare_suspects(const void *first, const void *second)
 {
     const Suspect *a = first, *b = second;
@@ -125,7 +132,7 @@ static void line_up(Inquiry *inquiry)
     for (uint32_t pc = 0; pc < inquiry->kernel->sass->code->len; pc++)
         examine(inquiry, pc);
     const SmResult *sm = &inquiry->estimate->sm;
-    if (roomier_residents(inquiry->study) > inquiry->study->job.resident_blocks)
+    if (roomier_residents(inquiry->study) > inquiry->study->job.room.blocks)
         suspect(inquiry, GAIN_OCCUPANCY, (Place){0}, 1 - sm_busiest_cycles(sm) / sm->cycles);
     GArray *suspects = inquiry->suspects;
     g_array_sort(suspects, compare_suspects);
@@ -151,7 +158,7 @@ static double seconds_without(const Inquiry *inquiry, const Suspect *suspect, Sm
     Relief relief = {suspect->kind, applies};
     job.relief = &relief;
     if (suspect->kind == GAIN_OCCUPANCY)
-        job.resident_blocks = roomier_residents(inquiry->study);
+        job.room = room_for(inquiry->study, roomier_residents(inquiry->study));
     return seconds_of(inquiry->study, &job);
 }
 

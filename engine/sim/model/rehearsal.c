@@ -32,7 +32,8 @@ static Rehearsal *harvest(const GridPlan *plan, GPtrArray *records)
         g_ptr_array_add(rehearsal->readings, g_array_new(FALSE, FALSE, sizeof(uint64_t)));
     SmJob job = study->job;
     job.clock_readings = rehearsal->readings;
-    g_auto(SmResult) result = sm_run(&job);
+    SmResult result = sm_run(&job);
+    sm_result_clear(&result);
     return rehearsal;
 }
 

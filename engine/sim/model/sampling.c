@@ -6,6 +6,7 @@
 #include "engine/sim/machine/cluster.h"
 #include "engine/sim/model/cache.h"
 #include "engine/sim/model/clock.h"
+#include "engine/sim/model/edge.h"
 #include "engine/sim/model/follower.h"
 #include "engine/sim/model/timing.h"
 #include "engine/sim/run/deeds.h"
@@ -20,16 +21,56 @@ enum { FEWEST_SEEDED = 3 };
 
 typedef struct {
     GridPlan *plan;
-    uint32_t fewest_blocks;
+    uint32_t *order; /* of the clusters, with room for the probes of an edge */
+    uint32_t grid_blocks, fewest_blocks;
+    GPtrArray *records;
     uint64_t blocks, work;
+
+    bool has_edge;
+    Edge edge;
+    uint64_t probes, busy_probes_work;
 } Spending;
 
+static void probe_edge(Spending *spending)
+{
+    uint32_t block;
+    if (spending->busy_probes_work >= SAMPLE_WORK || !edge_next_probe(&spending->edge, &block))
+        return;
+    g_assert(spending->probes < MOST_EDGE_PROBES);
+    spending->order[spending->blocks + spending->probes] = block;
+    sample_extend(spending->plan);
+}
+
+/* A probe says where the edge is, but would bias the sample if it stayed in it. */
+static void hear_probe_end(Spending *spending, const Block *block)
+{
+    GPtrArray *records = spending->records;
+    BlockLoad load = block_record_load(records->pdata[records->len - 1]);
+    g_ptr_array_set_size(records, (int)records->len - 1);
+    spending->probes++;
+    if (edge_narrow(&spending->edge, block->index, load.total))
+        spending->busy_probes_work += block->watchdog.work;
+    probe_edge(spending);
+}
+
+/* The follower has heard of the block already. */
 static void hear_block_end(void *context, const BlockEvent *event)
 {
     Spending *spending = context;
+    GridPlan *plan = spending->plan;
+    if (spending->has_edge) {
+        hear_probe_end(spending, event->block);
+        return;
+    }
     spending->work += event->block->watchdog.work;
     if (++spending->blocks >= spending->fewest_blocks && spending->work >= SAMPLE_WORK)
-        sample_end_early(spending->plan);
+        sample_end_early(plan);
+    if (spending->blocks < plan->block_count || plan->cluster_blocks > 1)
+        return;
+    follower_sort(spending->records);
+    spending->has_edge = edge_find(spending->records, spending->grid_blocks, &spending->edge);
+    if (spending->has_edge)
+        probe_edge(spending);
 }
 
 /* Moves each cluster but the two ends towards the next, and then turns them round as a ring. */
@@ -62,18 +103,31 @@ static GArray *clusters_to_try(uint64_t clusters, uint64_t wanted, uint64_t seed
     return order;
 }
 
-static void conclude(const GridPlan *plan, GPtrArray *records, Profile *profile)
+/* The caller frees `loads`. */
+static Evidence evidence_of(const Spending *spending, const Profile *profile)
 {
-    g_autofree BlockLoad *loads = follower_sorted_loads(records);
-    timing_conclude(plan,
-                    &(Evidence){.kernel = timing_machine_kernel(plan),
-                                .model = &plan->simulator->device.model,
-                                .profile = profile,
-                                .records = records,
-                                .cluster_blocks = plan->cluster_blocks,
-                                .loads = loads,
-                                .load_count = records->len},
-                    profile);
+    const GridPlan *plan = spending->plan;
+    Evidence evidence = {.kernel = timing_machine_kernel(plan),
+                         .model = &plan->simulator->device.model,
+                         .profile = profile,
+                         .records = spending->records,
+                         .cluster_blocks = plan->cluster_blocks,
+                         .load_count = spending->records->len};
+    evidence.loads = spending->has_edge
+                         ? edge_loads(&spending->edge, spending->records, &evidence.load_count)
+                         : follower_sorted_loads(spending->records);
+    return evidence;
+}
+
+/* The grid's work over the sample's. */
+static double replication_of(const Spending *spending, const Evidence *evidence)
+{
+    if (!spending->has_edge)
+        return spending->grid_blocks / (double)MAX(spending->blocks, 1);
+    double sampled = 0;
+    for (guint i = 0; i < spending->records->len; i++)
+        sampled += block_record_load(spending->records->pdata[i]).total;
+    return mean_load(evidence->loads, evidence->load_count).total * spending->grid_blocks / sampled;
 }
 
 /* No check is there to say which bytes were written, and none may later seem unset. */
@@ -107,20 +161,24 @@ static DeviceStatus run_sample(GridPlan *plan, ModelledLaunch *modelled)
     uint64_t followed = follower_count(blocks, sms, resident);
     g_autoptr(GArray) order = clusters_to_try(blocks / plan->cluster_blocks,
                                               MAX(followed, FEWEST_PROBES), modelled->seed);
-    sample_choose(plan, (const uint32_t *)(void *)order->data, order->len);
+    guint planned = order->len;
+    g_array_set_size(order, planned + MOST_EDGE_PROBES);
+    sample_choose(plan, (const uint32_t *)(void *)order->data, planned);
     uint32_t fewest = (uint32_t)MAX(MIN(followed, resident), modelled->seed ? FEWEST_SEEDED : 0);
-    Spending spending = {plan, .fewest_blocks = fewest * plan->cluster_blocks};
+    Spending spending = {plan, (uint32_t *)(void *)order->data, blocks,
+                         .fewest_blocks = fewest * plan->cluster_blocks};
     if (modelled->deeds)
         deeds_attach(plan, modelled->deeds);
     clock_attach(plan);
-    GPtrArray *records =
-        follower_attach(plan, timing_machine_kernel(plan), NULL, FULL_RECORD_BUDGET);
+    spending.records = follower_attach(plan, timing_machine_kernel(plan), NULL, FULL_RECORD_BUDGET);
     plan_listen(plan, &(Listener){.context = &spending, .block_end = hear_block_end});
     while (plan_advance(plan))
         continue;
 
-    bool is_complete = spending.blocks == blocks;
-    modelled->whole_work = (double)spending.work * blocks / (double)MAX(spending.blocks, 1);
+    bool is_complete = spending.blocks + spending.probes == blocks;
+    Evidence evidence = evidence_of(&spending, modelled->profile);
+    g_autofree BlockLoad *loads = (BlockLoad *)evidence.loads;
+    modelled->whole_work = (double)spending.work * replication_of(&spending, &evidence);
     bool is_cheap = plan->attempt->status == DEVICE_OK &&
                     modelled->whole_work <= (modelled->allowance ?: WHOLE_WORK);
     /* Its blocks may have waited for ones that were not chosen. */
@@ -132,9 +190,9 @@ static DeviceStatus run_sample(GridPlan *plan, ModelledLaunch *modelled)
     }
     mark_stored_allocations(NULL, plan->attempt);
     DeviceStatus status = plan_run(plan, STORES_KEPT, NULL, NULL);
-    modelled->share_run = (double)spending.blocks / blocks;
+    modelled->share_run = is_complete ? 1 : (double)spending.blocks / blocks;
     if (status == DEVICE_OK)
-        conclude(plan, records, modelled->profile);
+        timing_conclude(plan, &evidence, modelled->profile);
     return status;
 }
 

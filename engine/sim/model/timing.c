@@ -122,7 +122,8 @@ void timing_conclude(const GridPlan *plan, const Evidence *evidence, Profile *pr
     Evidence limited = *evidence;
     limited.instruction_limit = MOST_INSTRUCTIONS;
     g_autoptr(Study) study = study_new(&limited);
-    g_auto(Estimate) estimate = conclude(plan, study, profile);
+    Estimate estimate = conclude(plan, study, profile);
+    estimate_clear(&estimate);
 }
 
 static uint64_t instructions_run(const LaunchTiming *timing)

@@ -83,3 +83,21 @@ double waves_even_cycles(BlockLoad load, uint64_t count, uint32_t sms, Pace pace
     return (double)full_waves * duration(load, pace.resident_blocks, pace) +
            (in_tail ? duration(load, in_tail, pace) : 0);
 }
+
+BlockLoad mean_load(const BlockLoad *loads, uint64_t count)
+{
+    double total = 0, longest_warp = 0;
+    for (uint64_t i = 0; i < count; i++) {
+        total += loads[i].total;
+        longest_warp += loads[i].longest_warp;
+    }
+    return (BlockLoad){(float)(total / (double)count), (float)(longest_warp / (double)count)};
+}
+
+BlockLoad largest_load(const BlockLoad *loads, uint64_t count)
+{
+    BlockLoad largest = loads[0];
+    for (uint64_t i = 1; i < count; i++)
+        largest = loads[i].total > largest.total ? loads[i] : largest;
+    return largest;
+}

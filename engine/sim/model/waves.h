@@ -10,6 +10,9 @@ typedef struct {
     float total, longest_warp;
 } BlockLoad;
 
+BlockLoad mean_load(const BlockLoad *loads, uint64_t count);
+BlockLoad largest_load(const BlockLoad *loads, uint64_t count);
+
 typedef struct {
     uint32_t resident_blocks;
     double shared_cycles; /* for each instruction, of what an SM's blocks have to share */

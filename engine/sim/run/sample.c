@@ -34,6 +34,12 @@ void sample_end_early(GridPlan *plan)
     plan->block_count = plan->attempt->next_block;
 }
 
+void sample_extend(GridPlan *plan)
+{
+    g_assert(plan->chosen_clusters);
+    plan->block_count += plan->cluster_blocks;
+}
+
 DeviceStatus sample_run(const Launch *launch, const Sample *sample)
 {
     GridPlan plan;

@@ -30,3 +30,5 @@ DeviceStatus sample_run(const Launch *launch, const Sample *sample);
 void sample_choose(GridPlan *plan, const uint32_t *clusters, uint32_t count);
 /* Lets the blocks that have started finish, and starts no more. */
 void sample_end_early(GridPlan *plan);
+/* Runs the next of `clusters` too, which the caller has put there by now. */
+void sample_extend(GridPlan *plan);

@@ -76,20 +76,6 @@ static void add_visit(Dealer *dealer, const Stretch *stretch)
     itinerary->instructions += stretch->end - stretch->start;
 }
 
-/* Shared memory cannot add floats, so ptxas loops until each lane's compare-and-swap has held. */
-static void add_retries(Dealer *dealer, const Stretch *stretch, guint first_operation,
-                        uint32_t rounds)
-{
-    GPtrArray *operations = dealer->itinerary->operations;
-    guint end = operations->len;
-    for (uint32_t round = 1; round < rounds; round++) {
-        dealer->diverges = true;
-        add_visit(dealer, stretch);
-        for (guint i = first_operation; i < end; i++)
-            g_ptr_array_add(operations, operations->pdata[i]);
-    }
-}
-
 static void add_helper(Dealer *dealer, const Stretch *caller)
 {
     const GArray *helper = caller->helper ? caller->helper->stretches : NULL;
@@ -127,7 +113,6 @@ static void visit(Dealer *dealer, uint32_t index)
 {
     const MachineKernel *kernel = dealer->kernel;
     const Stretch *stretch = roads_stretch(kernel->roads, index);
-    guint first_operation = dealer->itinerary->operations->len;
     uint32_t rounds = 1;
     add_visit(dealer, stretch);
     for (uint32_t at = stretch->start; at < stretch->end; at++) {
@@ -139,7 +124,8 @@ static void visit(Dealer *dealer, uint32_t index)
         if (in->retries && operation && operation->space == PTX_SPACE_SHARED)
             rounds = shape_wavefronts(operation->shape, in->width);
     }
-    add_retries(dealer, stretch, first_operation, rounds);
+    /* The SM finds out how often a compare-and-swap goes round. This is the least. */
+    dealer->itinerary->instructions += (uint64_t)(rounds - 1) * (stretch->end - stretch->start);
     add_helper(dealer, stretch);
     add_slow_path(dealer, stretch);
 }

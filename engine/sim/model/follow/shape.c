@@ -22,7 +22,8 @@ static gboolean shapes_equal(const void *first, const void *second)
 {
     const Shape *a = first, *b = second;
     return a->lanes == b->lanes && a->width == b->width && a->phase == b->phase &&
-           a->kind == b->kind && memcmp(&a->offsets, &b->offsets, sizeof a->offsets) == 0;
+           a->kind == b->kind &&
+           memcmp(a->offsets.lane, b->offsets.lane, sizeof a->offsets.lane) == 0;
 }
 
 ShapeTable *shape_table_new(void)

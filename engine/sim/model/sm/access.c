@@ -4,6 +4,8 @@
 enum { WORD_BYTES = 4, ALL_SECTORS = 15 };
 /* The least that a cp.async takes of L1 ("cp.async rate, 4 bytes"). */
 enum { COPY_CYCLES = 4 };
+/* Rivals for a shared word do not stay in step ("256 threads sum in one shared word"). */
+enum { RETRY_SPREAD = 8 };
 /* See GAIN_REUSE. */
 enum { REUSES = 4 };
 /* Above every allocation. */
@@ -47,9 +49,15 @@ static Issue shared_issue(Sm *sm, TimedWarp *warp, const Operation *operation, d
     sm->result.rereading[pc] += in->role == ROLE_LOAD ? wavefronts : 0;
     double start = server_take(&sm->data, now, wavefronts);
     warp->shared_done = (Cycle)start + wavefronts;
+    if (in->role == ROLE_LOAD)
+        warp->retry.loaded_at = start;
+    else if (in->retries && operation)
+        retry_try(sm, warp, operation, start);
     double latency = in->role == ROLE_ATOMIC ? sm->costs->shared_atomic_latency
                                              : sm->costs->unit_latency[UNIT_SHARED];
     double last = start + (wavefronts - 1) * sm->costs->wavefront_latency;
+    if (in->retries)
+        last += RETRY_SPREAD * (2 * chance_of(sm->result.instructions) - 1);
     return (Issue){start, last + latency, STALL_SHORT_SCOREBOARD};
 }
 

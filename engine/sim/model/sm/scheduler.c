@@ -74,22 +74,27 @@ void warp_prepare(Sm *sm, TimedWarp *warp, bool has_jumped)
     scheduler->next = MIN(scheduler->next, MAX(warp->since, scheduler->dispatch.open_at));
 }
 
-static void begin_visit(Sm *sm, TimedWarp *warp)
+static Visit next_visit(const Sm *sm, TimedWarp *warp)
 {
-    const Costs *costs = sm->costs;
+    if (warp->retry.visit_end)
+        return retry_again(sm, warp);
     if (is_relieved(sm, warp->issued, GAIN_SLOW_MATH))
         while (warp->next_visit < warp->last_visit &&
                sm->provenance[warp->next_visit->start].in_helper)
             warp->next_visit++;
-    const Visit *visit = warp->next_visit++;
-    bool jumps = visit->start != warp->end;
-    double resolving =
-        (jumps ? costs->taken_branch : 0) + (visit->diverges ? costs->divergence : 0);
+    return *warp->next_visit++;
+}
+
+static void begin_visit(Sm *sm, TimedWarp *warp, Visit visit)
+{
+    const Costs *costs = sm->costs;
+    bool jumps = visit.start != warp->end;
+    double resolving = (jumps ? costs->taken_branch : 0) + (visit.diverges ? costs->divergence : 0);
     account(sm, warp, warp->issued, STALL_BRANCH_RESOLVING, warp->since + (Cycle)resolving);
-    account(sm, warp, visit->start, STALL_NO_INSTRUCTION,
+    account(sm, warp, visit.start, STALL_NO_INSTRUCTION,
             warp->since + (Cycle)(jumps ? costs->branch_fetch : 0));
-    warp->pc = visit->start;
-    warp->end = visit->end;
+    warp->pc = visit.start;
+    warp->end = visit.end;
     warp_prepare(sm, warp, true);
 }
 
@@ -98,8 +103,8 @@ static void move_on(Sm *sm, TimedWarp *warp)
     account(sm, warp, warp->issued, warp->held_stall, warp->held_until);
     if (++warp->pc < warp->end)
         warp_prepare(sm, warp, false);
-    else if (warp->next_visit <= warp->last_visit)
-        begin_visit(sm, warp);
+    else if (warp->next_visit <= warp->last_visit || warp->retry.visit_end)
+        begin_visit(sm, warp, next_visit(sm, warp));
     else
         warp_retire(sm, warp);
 }
@@ -240,6 +245,14 @@ static void issue(Sm *sm, Scheduler *scheduler, uint32_t place, Cycle now)
     scheduler->next = now + 1 + dispatch;
 }
 
+/* Warps that wait for room in L1's queue take turns, whatever their age ("many rows"). */
+static bool goes_before(const TimedWarp *a, const TimedWarp *b)
+{
+    if (a->unit == UNIT_GLOBAL && b->unit == UNIT_GLOBAL)
+        return a->since < b->since;
+    return a->rank < b->rank;
+}
+
 static uint32_t choose(Sm *sm, const Scheduler *scheduler, uint32_t eligible)
 {
     uint32_t favourite = 1U << scheduler->favourite;
@@ -248,7 +261,7 @@ static uint32_t choose(Sm *sm, const Scheduler *scheduler, uint32_t eligible)
     eligible &= ~favourite;
     uint32_t first = first_lane(eligible);
     FOR_ACTIVE_LANES (place, eligible & (eligible - 1))
-        if (warp_of(sm, scheduler, place)->rank < warp_of(sm, scheduler, first)->rank)
+        if (goes_before(warp_of(sm, scheduler, place), warp_of(sm, scheduler, first)))
             first = place;
     return first;
 }

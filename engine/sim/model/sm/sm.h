@@ -15,12 +15,19 @@ typedef struct {
     const bool *applies; /* per machine instruction */
 } Relief;
 
+/* What an SM can hold. */
+typedef struct {
+    uint32_t blocks; /* with all their warps */
+    uint32_t places; /* for blocks, if some have only a few warps left */
+    uint32_t warps;
+} Room;
+
 typedef struct {
     const MachineKernel *kernel;
     const Costs *costs;
     const GPtrArray *blocks; /* BlockItinerary, in the order in which they start */
     const GArray *regions;   /* RegionUse */
-    uint32_t resident_blocks;
+    Room room;
     uint32_t l1_bytes, stack_bytes;
     double crowd;               /* the GPU's traffic over this SM's */
     double block_interval;      /* cycles from one block's start to the next, at the least */
@@ -34,7 +41,9 @@ typedef struct {
     double cycles;
     double last_start; /* of a block */
     uint32_t started_blocks;
+    uint32_t resident_blocks; /* that it held at a time, once it was full */
     uint64_t instructions;
+    int64_t unplanned; /* of those, how many the itineraries did not foresee */
     bool finished;
 
     StallMix *stalls; /* per machine instruction, in cycles; STALL_SELECTED counts its runs */

@@ -20,6 +20,21 @@ typedef struct {
 
 typedef struct ResidentBlock ResidentBlock;
 
+/* A warp in the loop around a compare-and-swap of shared memory. */
+typedef struct {
+    uint32_t lanes;     /* that have yet to succeed */
+    uint32_t planned;   /* tries that the itinerary has counted, and that are still to come */
+    uint32_t visit_end; /* while it is bound for another try; else 0 */
+    double loaded_at;
+} Retry;
+
+enum { SWAPPED_WORDS = 1024 };
+
+typedef struct {
+    uint64_t key; /* the block and the word */
+    double at;
+} SwappedWord;
+
 typedef struct {
     uint32_t pc, end; /* the next instruction, and the end of its visit */
     const Visit *next_visit, *last_visit;
@@ -43,6 +58,7 @@ typedef struct {
     uint32_t issued;       /* the instruction that it issued last */
 
     Cycle shared_done, copies_done, stores_done, products_done;
+    Retry retry;
     Groups board_groups[SCOREBOARDS], product_groups;
 } TimedWarp;
 
@@ -111,7 +127,10 @@ typedef struct {
     Scheduler schedulers[SCHEDULERS_PER_SM];
     TimedWarp warps[MAX_SM_WARPS];
     ResidentBlock *blocks;
-    uint64_t held; /* a mask of slots */
+    uint64_t held, free_slots; /* masks of slots */
+    Cycle slot_free_at[MAX_SM_WARPS];
+    uint32_t dealt_warps;
+    double company; /* the blocks present at each start, in a weighted sum */
     Cycle next_start, last_end;
     bool stopped;
     CodeCache code_cache;
@@ -129,6 +148,7 @@ typedef struct {
         parked[PARKED_HITS]; /* when each of the latest hits on a line still coming ends; a ring */
     uint64_t parkings;
     double awaited_hit; /* the latest arrival among the lines that the current load has hit */
+    SwappedWord swapped[SWAPPED_WORDS]; /* the latest, by hash */
     L1 l1;
     Outer outer;
 } Sm;
@@ -183,14 +203,24 @@ void warp_prepare(Sm *sm, TimedWarp *warp, bool has_jumped);
 /* Lets the held warps in a mask of slots go on. */
 void warps_release(Sm *sm, uint64_t slots, Cycle at);
 
-/* ---- sm.c ---- */
+/* ---- residence.c ---- */
 
+void residence_init(Sm *sm);
+void block_start_next(Sm *sm, Cycle now);
 void warp_retire(Sm *sm, TimedWarp *warp);
+
+/* ---- retry.c ---- */
+
+/* `now` is the compare-and-swap's turn at the banks. If lanes are left, the warp's visit is made to
+ * end with the loop. */
+void retry_try(Sm *sm, TimedWarp *warp, const Operation *operation, double now);
+/* The visit that takes the warp round the loop again. */
+Visit retry_again(const Sm *sm, TimedWarp *warp);
 
 /* ---- units.c ---- */
 
 /* For any instruction but plain arithmetic. */
-Issue unit_issue(Sm *sm, TimedWarp *warp, Cycle now);
+Issue unit_issue(Sm *sm, TimedWarp *warp, Cycle cycle);
 void groups_add(Groups *groups, Cycle end);
 
 /* ---- access.c ---- */
@@ -205,6 +235,6 @@ double bulk_copy_issue(Sm *sm, const Operation *operation, const Operation *end,
 void barrier_count_arrival(Sm *sm, TimedWarp *warp, const Operation *operation, Cycle at);
 /* A warp that exits no longer counts towards a barrier. */
 void barriers_recount(Sm *sm, ResidentBlock *block);
-void phase_contribute(Sm *sm, ResidentBlock *block, uint32_t phase, Cycle at);
-void phase_await(Sm *sm, TimedWarp *warp, uint32_t phase);
+void phase_contribute(Sm *sm, ResidentBlock *block, uint32_t number, Cycle at);
+void phase_await(Sm *sm, TimedWarp *warp, uint32_t number);
 void warp_hold(Sm *sm, TimedWarp *warp, Stall stall, Cycle until);
