@@ -30,7 +30,7 @@ static Program *read_output(const Source *source, const Output *output, Findings
                             GError **error)
 {
     DiagnosticCounts counts = diagnostics_read(source, output, findings);
-    if (output->succeeded && output->ptx && output->cubin)
+    if (output->succeeded && output->ptx && (output->cubin || source->for_debugging))
         return kernels_describe(source, output, error);
     if (counts.errors > 0 && !(counts.errors_in_system_headers && toolchain_is_broken(source))) {
         set_error_from(findings, error);
@@ -76,6 +76,23 @@ Program *compile_kernels(const CompileRequest *request, Findings *findings, GErr
     g_autoptr(Findings) own = findings_new();
     g_autoptr(Source) source = source_open(request, &problem);
     g_autoptr(Output) output = source ? compile_device_code(source, &problem) : NULL;
+    Program *program = output ? read_output(source, output, own, &problem) : NULL;
+    conclude(request, own, problem, findings, error);
+    return program;
+}
+
+Program *compile_for_debugging(const CompileRequest *request, const char *const *options,
+                               Findings *findings, GError **error)
+{
+    GError *problem = NULL;
+    g_autoptr(Findings) own = findings_new();
+    g_autoptr(Source) source = source_open(request, &problem);
+    g_autoptr(Output) output = NULL;
+    if (source) {
+        source->for_debugging = true;
+        output = options ? nvcc_compile(source, false, options, &problem)
+                         : compile_device_code(source, &problem);
+    }
     Program *program = output ? read_output(source, output, own, &problem) : NULL;
     conclude(request, own, problem, findings, error);
     return program;

@@ -44,6 +44,13 @@ Program *compile_kernels(const CompileRequest *request, Findings *findings, GErr
 Program *compile_object(const CompileRequest *request, const char *const *options,
                         const char *object, Findings *findings, GError **error);
 
+/* The device code as -G makes it: not optimised, and with DWARF for dwarf_read. It has PTX alone,
+ * and its kernels' registers and static shared memory count as 0. With `options` (which may be
+ * empty) it is compiled as compile_object would, and with NULL as compile_kernels would. That is
+ * quicker, but NVRTC's DWARF leaves out the shared variables that a function declares. */
+Program *compile_for_debugging(const CompileRequest *request, const char *const *options,
+                               Findings *findings, GError **error);
+
 /* Fills the program's `listing`, which the cycle-level model needs. It is slow the first time, so
  * keep it off the path to the first verdict. An error is never the learner's fault. */
 bool compile_disassemble(Program *program, GError **error);

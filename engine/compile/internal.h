@@ -22,6 +22,7 @@ typedef struct {
     guint quoted_only_dirs;  /* how many of the first serve only #include "..." */
     bool trusted;
     bool to_be_listed;
+    bool for_debugging; /* -G, and no machine code */
 } Source;
 
 Source *source_open(const CompileRequest *request, GError **error);

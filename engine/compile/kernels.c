@@ -80,7 +80,7 @@ Program *kernels_describe(const Source *source, const Output *output, GError **e
     g_autoptr(Program) program = g_new0(Program, 1);
     program->file = g_strdup(source->name);
     program->ptx = with_real_paths(source, output->ptx);
-    program->cubin = g_bytes_ref(output->cubin);
+    program->cubin = source->for_debugging ? NULL : g_bytes_ref(output->cubin);
     program->toolkit_include = g_strdup(source->toolkit->include);
 
     g_autoptr(GError) problem = NULL;

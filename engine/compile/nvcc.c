@@ -20,20 +20,14 @@ static void add(GPtrArray *arguments, const char *argument)
 static GPtrArray *arguments_for(const Source *source, bool with_host, const char *const *options)
 {
     static const char *const fixed[] = {
-        SOURCE_FILE,
-        "--keep",
-        "--generate-line-info",
-        "--ptxas-options=-v",
-        "-MD",
-        "-MF",
-        DEPENDENCY_FILE,
-        "--allow-unsupported-compiler",
-        "-Wno-deprecated-gpu-targets",
+        SOURCE_FILE, "--keep",        "--ptxas-options=-v",           "-MD",
+        "-MF",       DEPENDENCY_FILE, "--allow-unsupported-compiler", "-Wno-deprecated-gpu-targets",
     };
     const Toolkit *toolkit = source->toolkit;
     GPtrArray *arguments = g_ptr_array_new_with_free_func(g_free);
     add(arguments, toolkit->nvcc);
-    add(arguments, with_host ? "-c" : "-cubin");
+    add(arguments, with_host ? "-c" : source->for_debugging ? "-ptx" : "-cubin");
+    add(arguments, source->for_debugging ? "--device-debug" : "--generate-line-info");
     for (size_t i = 0; i < G_N_ELEMENTS(fixed); i++)
         add(arguments, fixed[i]);
     /* Left alone, Debian's nvcc picks a version of g++ that it supports. */

@@ -159,11 +159,13 @@ static void add_headers(Job *job)
 
 static void add_options(Job *job)
 {
-    static const char *const fixed[] = {"--std=c++17",           "--generate-line-info",
-                                        "--device-int128",       "--ptxas-options=-v",
+    static const char *const fixed[] = {"--std=c++17", "--device-int128", "--ptxas-options=-v",
                                         "--pre-include=prelude", "-I."};
     const Toolkit *toolkit = job->source->toolkit;
-    g_ptr_array_add(job->options, g_strconcat("-arch=sm_", job->source->target, NULL));
+    bool debugs = job->source->for_debugging;
+    g_ptr_array_add(job->options, g_strconcat(debugs ? "-arch=compute_" : "-arch=sm_",
+                                              job->source->target, NULL));
+    g_ptr_array_add(job->options, g_strdup(debugs ? "--device-debug" : "--generate-line-info"));
     for (size_t i = 0; i < G_N_ELEMENTS(fixed); i++)
         g_ptr_array_add(job->options, g_strdup(fixed[i]));
     /* Its own cache would start the driver, and a hit in it prints no figures from ptxas. */

@@ -58,7 +58,7 @@ static bool parse_label(Parser *p)
     const char *name = NULL;
     if (!parser_name(p, &name) || !parser_expect(p, ":"))
         return false;
-    PtxLabel label = {.position = p->function->instructions->len};
+    PtxLabel label = {.name = name, .position = p->function->instructions->len};
     if (parser_accept(p, ".branchtargets")) {
         if (!parse_operand_list(p, ";", &label.targets))
             return false;

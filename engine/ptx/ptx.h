@@ -77,6 +77,7 @@ typedef struct {
 } PtxInstruction;
 
 typedef struct {
+    const char *name;
     uint32_t position;  /* the instruction that it precedes */
     PtxOperand targets; /* the list of a .branchtargets */
 } PtxLabel;
