@@ -6,6 +6,8 @@
 
 /* Blocks sweep through an allocation if their numbers and their addresses correlate this well. */
 static const double SWEEP_CORRELATION = 0.9;
+/* The share of an allocation over which one block reaches, if it reads at random. */
+static const double RANDOM_REACH = 0.125;
 static const double DENSE_SHARE = 0.75, MANY_SHARERS = 8, REREADS = 4;
 
 typedef struct {
@@ -33,6 +35,8 @@ typedef struct {
     double opening_bytes; /* of each warp's first read */
     Span block_opening;   /* of those of the current block */
     double opening_spans; /* the bytes of each block's, summed */
+    Span block_read;      /* of all the current block's reads */
+    double read_spans;    /* likewise summed */
     const WarpRecord *last_reader;
     double requested_lines, scattered_lines;
     double counted_sectors;        /* that the whole grid read from DRAM; 0 when unknown */
@@ -76,14 +80,18 @@ static bool reads(const Operation *operation)
     return !operation->writes || operation->role == ROLE_ATOMIC;
 }
 
+static void span_add_lines(Span *span, const Operation *operation)
+{
+    span_add(span, line_of(operation, 0) * LINE_BYTES,
+             (line_of(operation, operation->shape->line_count - 1) + 1) * LINE_BYTES);
+}
+
 static void widen(Tally *tally, const Operation *operation)
 {
-    uint64_t start = line_of(operation, 0) * LINE_BYTES;
-    uint64_t end = (line_of(operation, operation->shape->line_count - 1) + 1) * LINE_BYTES;
     if (reads(operation))
-        span_add(&tally->read, start, end);
+        span_add_lines(&tally->read, operation);
     if (operation->writes)
-        span_add(&tally->written, start, end);
+        span_add_lines(&tally->written, operation);
     if (operation->role == ROLE_ATOMIC)
         span_add(&tally->words_span, operation->address, operation->address + 1);
 }
@@ -118,10 +126,8 @@ static void heat_add(Heat *heat, LineTable *table, uint64_t place)
 static void count_opening(Tally *tally, const Operation *operation)
 {
     uint64_t bytes = (uint64_t)operation->shape->distinct * operation->shape->width;
-    const Shape *shape = operation->shape;
     tally->opening_bytes += (double)bytes;
-    span_add(&tally->block_opening, line_of(operation, 0) * LINE_BYTES,
-             (line_of(operation, shape->line_count - 1) + 1) * LINE_BYTES);
+    span_add_lines(&tally->block_opening, operation);
 }
 
 static void count_operation(Census *census, const WarpRecord *warp, const Operation *operation)
@@ -137,6 +143,7 @@ static void count_operation(Census *census, const WarpRecord *warp, const Operat
         if (tally->last_reader != warp)
             count_opening(tally, operation);
         tally->last_reader = warp;
+        span_add_lines(&tally->block_read, operation);
         tally->read_bytes += shape->distinct * shape->width;
         tally->requested_lines += shape->line_count;
         tally->scattered_lines += shape->is_scattered ? shape->line_count : 0;
@@ -193,7 +200,8 @@ static void count_block(Census *census, const BlockRecord *record, bool is_probe
             correlate(&tally->sweep, record->index, tally->block_sum / tally->block_count);
         tally->block_sum = tally->block_count = 0;
         tally->opening_spans += (double)(tally->block_opening.end - tally->block_opening.start);
-        tally->block_opening = (Span){0};
+        tally->read_spans += (double)(tally->block_read.end - tally->block_read.start);
+        tally->block_opening = tally->block_read = (Span){0};
     }
 }
 
@@ -253,24 +261,27 @@ static void infer_reads(RegionUse *use, const Tally *tally, const CensusRequest 
     lines = MIN(lines, span_units(tally->read, LINE_BYTES));
 
     use->useful_bytes = MIN(tally->read_bytes * request->replication, use->fetches * FETCH_BYTES);
-    use->scattered = tally->scattered_lines > tally->requested_lines / 2;
-    use->is_reread = !use->scattered && tally->read_bytes * request->replication >
-                                            REREADS * use->fetches * FETCH_BYTES;
+    bool scattered = tally->scattered_lines > tally->requested_lines / 2;
+    /* Lanes that each walk a row of a sparse matrix are scattered, but within their block's part.
+     */
+    double block_span = tally->read_spans / request->records->len;
+    use->at_random = scattered && block_span > RANDOM_REACH * span_units(tally->read, 1);
+    use->is_reread = !scattered && tally->read_bytes * request->replication >
+                                       REREADS * use->fetches * FETCH_BYTES;
     use->read_again = !sweeps(tally->sweep) && unshared > use->fetches;
     double sharers = unshared / use->fetches;
     use->sharers = tally->read_lines * request->replication / lines;
-    use->companions = use->scattered    ? 1
+    use->companions = use->at_random    ? 1
                       : use->read_again ? MAX(sharers / request->waves, 1)
                                         : sharers;
     if (is_read_whole_at_first(use, tally, request)) {
         use->companions = 1;
         use->read_again = true;
     }
-    double fetches_at_once =
-        use->scattered ? tally->fetches / tally->read_lines : use->fetches / lines;
-    if (use->scattered && tally->requested_lines > 2 * tally->read_lines)
+    double fetches_at_once = scattered ? tally->fetches / tally->read_lines : use->fetches / lines;
+    if (scattered && tally->requested_lines > 2 * tally->read_lines)
         fetches_at_once = 1;
-    double least = least_line_cycles(costs, lines, tally->read, use->scattered) / fetches_at_once;
+    double least = least_line_cycles(costs, lines, tally->read, scattered) / fetches_at_once;
     use->fetch_cycles = MAX(costs->dram_read_sector * FETCH_BYTES / SECTOR_BYTES, least);
 }
 

@@ -21,7 +21,7 @@ typedef struct {
     double sharers;      /* SMs that ever use one line */
     bool is_reread;      /* each byte several times, by whichever threads */
     bool read_again;     /* by later waves of blocks, which may find it in L2 */
-    bool scattered;      /* read at random */
+    bool at_random;      /* every block reads all over it */
     double useful_bytes; /* read, or written and then evicted */
     double writers;      /* SMs that write parts of one line */
     double line_write_cycles, line_write_bytes; /* of DRAM, on average over the lines written */
