@@ -24,6 +24,7 @@
 ---| "banks"
 ---| "lanes"
 ---| "race"
+---| "why"
 ---| "wrong"
 ---| "roofline"
 ---| "scheduler"

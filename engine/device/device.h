@@ -8,6 +8,7 @@
 #include "engine/device/footprint.h"
 #include "engine/device/tensor_map.h"
 #include "engine/hardware/model.h"
+#include "engine/lineage/lineage.h"
 #include "engine/report/finding.h"
 #include "engine/report/profile.h"
 
@@ -73,6 +74,7 @@ typedef struct {
     GString *output;          /* what the kernel printed */
     GString *assertions;      /* what failed assertions print on standard error */
     double *measured_seconds; /* left alone by a device that does not measure time */
+    Lineage *lineage;         /* gets what each value was made from, if the device counts */
 } LaunchResults;
 
 /* A launch that has been started and not yet finished. */

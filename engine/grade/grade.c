@@ -27,6 +27,7 @@ struct GradeJob {
     GradeProgress progress;
     Report *report; /* until the job has finished, only what the request says */
     Report *provisional;
+    char *verdict; /* the JSON of a report that only awaits its explanation; may be NULL */
     bool finished;
 };
 
@@ -144,9 +145,12 @@ static void conclude(GradeJob *job)
     Report *report = NULL;
     if (has_whole_report(job, 'R'))
         report = report_from_json(text + strlen("R "), &error);
+    else if (job->verdict) /* it stands, whatever became of the explanation */
+        report = report_from_json(job->verdict, &error);
     else
         explain_death(job, status, &error);
     if (report) {
+        report->awaits_why = false;
         report_free(job->report);
         job->report = report;
     } else {
@@ -173,6 +177,8 @@ static void take_provisional(GradeJob *job)
         return;
     report_free(job->provisional);
     job->provisional = report_from_json(job->received->str + strlen("V "), NULL);
+    if (job->provisional && job->provisional->awaits_why)
+        job->verdict = g_strdup(job->received->str + strlen("V "));
     g_string_erase(job->received, 0, (gssize)strlen(job->received->str) + 1);
     take_progress(job);
 }
@@ -217,6 +223,7 @@ void grade_cancel(GradeJob *job)
     g_string_free(job->received, TRUE);
     report_free(job->report);
     report_free(job->provisional);
+    g_free(job->verdict);
     g_free(job);
 }
 

@@ -29,8 +29,8 @@ bool grade_poll(GradeJob *job);
 
 GradeProgress grade_progress(const GradeJob *job);
 
-/* The verdict on correctness, once that has come and while the model still works out the time.
- * The caller gets it once, and frees it. Otherwise NULL. */
+/* The verdict on correctness, once that has come and while the model still works out the time or a
+ * failure is being explained. The caller gets it once, and frees it. Otherwise NULL. */
 Report *grade_take_provisional(GradeJob *job);
 
 /* Waits for the job if need be, frees it and gives its report, which is never NULL. */

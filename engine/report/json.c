@@ -202,6 +202,8 @@ static void code_check(Codec codec, Check *check)
     }
     if (code_has(codec, "wrong", check->wrong))
         code_wrong_map(code_object(codec, "wrong"), &check->wrong);
+    if (code_has(codec, "why", check->why))
+        why_code(code_object(codec, "why"), &check->why);
     if (check->kind == CHECK_SPEED && check->figure != FIGURE_NONE)
         code_double(codec, "margin", &check->margin);
     if (code_has(codec, "timing", check->timing))
@@ -267,8 +269,10 @@ static void code_report(Codec codec, Report *report)
     report->provisional = code_has(codec, "provisional", report->provisional);
     if (report->provisional)
         code_bool(codec, "provisional", &report->provisional);
-    if (codec.complete)
-        code_string(codec, "source", &report->source);
+    if (!codec.complete)
+        return;
+    code_bool(codec, "awaits_why", &report->awaits_why);
+    code_string(codec, "source", &report->source);
 }
 
 char *report_to_json(const Report *report, JsonDetail detail)

@@ -22,6 +22,7 @@ static void check_free(void *pointer)
     g_free(check->topic);
     g_strfreev(check->pictures);
     wrong_map_free(check->wrong);
+    why_free(check->why);
     if (check->timing)
         g_free(check->timing->baseline);
     g_free(check->timing);

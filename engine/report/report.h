@@ -5,6 +5,7 @@
 #include "engine/report/finding.h"
 #include "engine/report/profile.h"
 #include "engine/report/timeline.h"
+#include "engine/report/why.h"
 
 typedef enum {
     STATUS_PASSED,
@@ -67,6 +68,7 @@ typedef struct {
         margin; /* of a speed check: how far its value is from its limit, as a share of the value */
     int first_launch, launch_count; /* its part of the report's launches */
     WrongMap *wrong;                /* may be NULL */
+    Why *why;                       /* may be NULL */
     Measurement *timing;            /* may be NULL */
 } Check;
 
@@ -76,6 +78,7 @@ typedef struct {
     char *message;    /* why nothing could be graded; else NULL */
     bool graded;      /* false for `run`, which has no lab, scores, seed or checks */
     bool provisional; /* the answer is right, and its speed checks are yet to be judged */
+    bool awaits_why;  /* the verdict is final, and a failed case is yet to be explained */
     bool is_one_case; /* it ran only the case of --case, and so has no points */
 
     char *lab;

@@ -257,6 +257,18 @@ static void note_failure(ReportLayout *layout)
         layout->first_failure_row = next_row(layout);
 }
 
+static void add_smallest_case(const ReportLayout *layout, const Why *why)
+{
+    const WhyCase *smallest = &why->smallest;
+    if (smallest->name) {
+        g_autofree char *words =
+            g_strdup_printf("The smallest case found to fail is %s: %s\nTo run it alone: %s",
+                            smallest->name, smallest->message, smallest->options);
+        add_prose(layout, STYLE_PLAIN, words, DETAIL_INDENT, 0);
+    }
+    add_prose(layout, STYLE_PLAIN, why->remark, DETAIL_INDENT, 0);
+}
+
 static void add_check(ReportLayout *layout, guint index)
 {
     static const struct {
@@ -288,6 +300,8 @@ static void add_check(ReportLayout *layout, guint index)
         add_source_line(layout, check->line, 0);
         add_prose(layout, STYLE_PLAIN, check->advice, DETAIL_INDENT, check->line);
     }
+    if (check->why)
+        add_smallest_case(layout, check->why);
     if (check->kind != CHECK_SPEED)
         illustrate(layout, check, NULL);
 }

@@ -5,6 +5,7 @@
 #include "engine/sim/check/counters.h"
 #include "engine/sim/check/touches.h"
 #include "engine/sim/check/trace.h"
+#include "engine/sim/lineage/tracer.h"
 #include "engine/sim/model/cache.h"
 #include "engine/sim/model/clock.h"
 #include "engine/sim/model/timing.h"
@@ -31,6 +32,8 @@ DeviceStatus launch_run(const Launch *launch, LaunchResults results)
         return status;
 
     launch_attach_observers(&plan, results.findings, profile);
+    if (results.lineage)
+        tracer_attach(&plan, results.lineage);
     status = plan_run(&plan, STORES_KEPT, results.output, results.assertions);
     plan_clear(&plan);
     return status;
@@ -55,6 +58,8 @@ RunningLaunch *launch_start(const Launch *launch, LaunchResults results)
         own->plan.has_company = true;
         launch_attach_observers(&own->plan, results.findings, profile);
         own->touches = touches_attach(&own->plan);
+        if (results.lineage)
+            tracer_attach(&own->plan, results.lineage);
     }
     return (RunningLaunch *)own;
 }

@@ -136,6 +136,7 @@ static void assert_well_formed(const Scene *scene)
     bool whole = scene_draw(scene, text);
     g_autofree char *drawn = styled_to_string(text);
     bool is_standard = scene->width >= PICTURE_WIDTH && scene->height >= PICTURE_HEIGHT;
+    is_standard &= !(scene->in_report && scene->picture == &why_picture); /* which tells it all */
     bool has_chinese = strstr(drawn, "中");
     if (styled_width(text) > scene->width || (!whole && scene->width >= PICTURE_NARROWEST) ||
         (is_standard && (int)text->len > scene->height) || strchr(drawn, '\033') ||
@@ -289,6 +290,32 @@ TEST(wrong_elements_are_mapped)
     assert_as_saved(&scene, "wrong");
     scene = explanation(flat, &wrong_picture);
     assert_as_saved(&scene, "wrong-1d");
+}
+
+static Report *check_against_solution(Example example)
+{
+    g_autofree char *script = script_of(example), *source = source_of(example),
+                    *solution = source_of(clean);
+    return grade_texts(script, source, (GradeRequest){.seed = 1, .explains = true},
+                       (const char *[]){"solution.cu", solution, NULL});
+}
+
+TEST(a_wrong_value_is_drawn_beside_a_right_one)
+{
+    static const char column[] = "    float sum = 0;\n"
+                                 "    for (int k = 0; k < rows; k++)\n"
+                                 "        sum += in[k * cols + i % cols];\n"
+                                 "    out[i] = __shfl_xor_sync(~0u, sum, 1);\n";
+    g_autoptr(Report) report =
+        check_against_solution((Example){column, NULL, "rows = 4, cols = 8"});
+    Scene scene = explanation(report, &why_picture);
+    assert_as_saved(&scene, "why");
+    const Example examples[] = {{column, NULL, "rows = 64, cols = 200"}, long_row, ragged};
+    for (size_t i = 0; i < G_N_ELEMENTS(examples); i++) {
+        g_autoptr(Report) other = check_against_solution(examples[i]);
+        explanation(other, &why_picture);
+        walk_through(other);
+    }
 }
 
 TEST(occupancy_names_its_limit)
@@ -492,6 +519,7 @@ int main(void)
         cmocka_unit_test(the_gutter_and_the_source_view_show_waste),
         cmocka_unit_test(a_race_shows_both_accesses),
         cmocka_unit_test(wrong_elements_are_mapped),
+        cmocka_unit_test(a_wrong_value_is_drawn_beside_a_right_one),
         cmocka_unit_test(occupancy_names_its_limit),
         cmocka_unit_test(the_gutter_takes_time_from_the_speed_check_and_waste_from_the_case),
         cmocka_unit_test(the_scheduler_zooms_and_scrolls),

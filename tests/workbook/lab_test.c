@@ -124,9 +124,25 @@ TEST(a_kernels_output_stays_text)
     terminal_type("\nif (threadIdx.x == 0) printf(\"%c[2Jhi%c\\n\", 27, 7);");
     terminal_press("C-r");
     await_text("✗ failed");
-    terminal_press("C-w");
+    terminal_press("C-w End");
     await_text("^[[2Jhi^G");
     terminal_quit();
+}
+
+TEST(a_wrong_value_leads_to_its_line)
+{
+    open_code("wb");
+    terminal_type(
+        "\nfloat v = x[(threadIdx.x + 1) % n];\nif (threadIdx.x < n) y[threadIdx.x] = v + v;");
+    terminal_press("C-r");
+    await_text("Yours read x[1]; a right answer reads x[0].");
+    terminal_press("C-p Down");
+    await_text("Yours read x[15]; a right answer reads x[14].");
+    terminal_press("Left Enter");
+    await_text("double.cu:4:");
+    terminal_quit();
+    terminal_run("test $(grep -c attempt work/progress/labs/double.jsonl) = 1");
+    await_text("status=0");
 }
 
 TEST(another_editor_gets_the_terminal)
@@ -386,6 +402,7 @@ int main(void)
         TERMINAL_TEST(edits_without_modes),
         TERMINAL_TEST(a_check_never_blocks_keys),
         TERMINAL_TEST(a_kernels_output_stays_text),
+        TERMINAL_TEST(a_wrong_value_leads_to_its_line),
         TERMINAL_TEST(another_editor_gets_the_terminal),
         TERMINAL_TEST(takes_changes_from_outside),
         TERMINAL_TEST(a_deleted_file_comes_back),

@@ -110,6 +110,11 @@ static Report *report_of_error(const GradeRequest *request, const GError *error)
 
 static void print_provisional(const Report *report)
 {
+    if (report->awaits_why) {
+        g_autofree char *complaint = report_complaint(report);
+        command_print(stderr, "Failed: %s\nLooking for the reason.\n\n", complaint);
+        return;
+    }
     command_print(stdout, "%s\n\n", report_provisional_verdict(report));
     fflush(stdout);
 }
@@ -210,6 +215,7 @@ static int check_lab(Checking *checking, GError **error)
     checking->request.traced = g_str_equal(call->format, "text") || showing.trace_path;
     checking->request.only_case = case_words;
     checking->request.whole_numbers = whole_numbers;
+    checking->request.explains = is_for_one_lab(call->format);
     checking->is_own_copy = own && !case_words && is_same_file(own, checking->request.file);
     if (!showing_check(&showing, checking->request.file, error))
         return COMMAND_FAILED;

@@ -73,8 +73,8 @@ static void add_absence(const Scene *scene, WantedPicture wanted, StyledText *ou
 /* A picture of time is given for each launch that has it, unless a line picks one. */
 static void add_picture(Scene scene, WantedPicture wanted, StyledText *out)
 {
-    enum { UNLIMITED_ROWS = 1 << 20, MOST_LAUNCHES = 4 };
-    scene.height = UNLIMITED_ROWS;
+    enum { MOST_LAUNCHES = 4 };
+    scene.height = PICTURE_UNLIMITED;
     if (!scene_show(&scene, wanted.picture, wanted.line)) {
         add_absence(&scene, wanted, out);
         return;

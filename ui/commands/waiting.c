@@ -48,17 +48,22 @@ static void show_progress(GradeProgress progress)
 
 Report *waiting_for_report(GradeJob *job, Waiter waiter)
 {
-    enum { QUIET_MICROSECONDS = 400 * 1000 };
+    enum { QUIET_MICROSECONDS = 400 * 1000, BRIEF_MICROSECONDS = 150 * 1000 };
     bool on_terminal = isatty(STDERR_FILENO) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
     bool shown = false, cancelled = false;
-    gint64 start = g_get_monotonic_time();
+    gint64 start = g_get_monotonic_time(), due = 0;
+    g_autoptr(Report) provisional = NULL;
     for (bool finished = grade_poll(job); !cancelled && !finished;) {
         poll(&(struct pollfd){.fd = grade_fd(job), .events = POLLIN}, 1, WAITING_TICK_MS);
         finished = grade_poll(job);
-        g_autoptr(Report) provisional = grade_take_provisional(job);
-        if (provisional && waiter.on_provisional) {
+        /* An explanation mostly comes so soon that saying the verdict first would say it twice. */
+        if (!provisional && (provisional = grade_take_provisional(job)))
+            due = provisional->awaits_why ? g_get_monotonic_time() + BRIEF_MICROSECONDS : 0;
+        bool is_due = due == 0 || (!finished && g_get_monotonic_time() >= due);
+        if (provisional && is_due && waiter.on_provisional) {
             fputs(shown ? "\r\033[K" : "", stderr);
             waiter.on_provisional(provisional);
+            g_clear_pointer(&provisional, report_free);
         }
         bool is_outdated = waiter.outdated && waiter.outdated(waiter.context);
         cancelled = !finished && (waiting_interrupted() || is_outdated);

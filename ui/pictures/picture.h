@@ -53,6 +53,7 @@ extern const Picture *const pictures[];
 
 /* Narrower pictures lose their right edge. The height leaves room for the view's other rows. */
 enum { PICTURE_NARROWEST = 46, PICTURE_WIDTH = 78, PICTURE_HEIGHT = 21 };
+enum { PICTURE_UNLIMITED = 1 << 20 }; /* the height of one that is printed */
 
 /* scene.c */
 

@@ -53,7 +53,7 @@ static bool explain_finding(Scene *scene, const Finding *finding)
 }
 
 /* When every element is wrong the map says nothing, and a hand-made fragment is the suspect. */
-static bool explain_case(Scene *scene)
+static bool show_wrong_places(Scene *scene)
 {
     Scene map = *scene;
     if (!scene_show(&map, &wrong_picture, 0))
@@ -64,6 +64,11 @@ static bool explain_case(Scene *scene)
                scene_show(scene, &fragment_picture, 0);
     *scene = map;
     return true;
+}
+
+static bool explain_case(Scene *scene)
+{
+    return scene_show(scene, &why_picture, 0) || show_wrong_places(scene);
 }
 
 static bool uses_several_streams(const Timeline *timeline)
@@ -266,5 +271,11 @@ ReportText *scene_lay_out_report(const Scene *scene, Wrapping wrapping, bool ill
     chosen.quoted_line = picture.check ? picture.check->line : 0;
     picture.line = scene_line(&chosen);
     scene_draw(&chosen, rows);
+    /* The reason is of one element, and the map says how far it goes. */
+    if (chosen.picture == &why_picture && show_wrong_places(&chosen) &&
+        chosen.picture == &wrong_picture) {
+        styled_add_line(rows);
+        scene_draw(&chosen, rows);
+    }
     return report_lay_out(scene->report, wrapping, &picture, times);
 }

@@ -35,6 +35,7 @@ typedef struct {
     char *device; /* as for --device */
     GradeJob *job;
     gint64 started_at;
+    bool is_recorded;    /* that job, as an attempt */
     Report *report;      /* of the last check; NULL before the first */
     Progress *progress;  /* as of that check */
     bool is_new;         /* the report has not been drawn yet */

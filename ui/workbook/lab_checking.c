@@ -24,8 +24,10 @@ void lab_start_check(LabView *self)
                                             .source = source,
                                             .device = self->device,
                                             .seed = grade_random_seed(),
-                                            .traced = true});
+                                            .traced = true,
+                                            .explains = true});
     self->started_at = milliseconds_now();
+    self->is_recorded = false;
 }
 
 static void reveal_predictions(LabView *self)
@@ -54,10 +56,15 @@ static const char *news_of(Status status)
     }
 }
 
+static bool is_early(const Report *report)
+{
+    return report && (report->provisional || report->awaits_why);
+}
+
 /* Takes the report. */
 static void show_report(LabView *self, Report *report)
 {
-    bool follows_provisional = self->report && self->report->provisional && !report->provisional;
+    bool follows_provisional = is_early(self->report) && !is_early(report);
     g_clear_pointer(&self->report, report_free);
     g_clear_pointer(&self->origins, g_array_unref);
     self->report = report;
@@ -72,12 +79,28 @@ static void show_report(LabView *self, Report *report)
         self->results_top = self->problem = 0;
 }
 
+/* As soon as its verdict is final, so that a new check during the explanation loses nothing. */
+static void record_attempt(LabView *self)
+{
+    App *app = self->view.app;
+    GError *error = NULL;
+    if (self->is_recorded)
+        return;
+    self->is_recorded = true;
+    workspace_record_attempt(app->workspace, self->report, &error);
+    app_report(app, error);
+    progress_free(self->progress);
+    self->progress = workspace_progress(app->workspace, SUBJECT_LAB, self->lab->id);
+}
+
 void lab_poll_check(LabView *self)
 {
     bool finished = grade_poll(self->job);
     Report *provisional = grade_take_provisional(self->job);
     if (provisional)
         show_report(self, provisional);
+    if (provisional && provisional->awaits_why)
+        record_attempt(self);
     if (!finished)
         return;
     App *app = self->view.app;
@@ -85,11 +108,7 @@ void lab_poll_check(LabView *self)
     Scene scene = scene_of(self->report);
     if (scene_needs_solution(&scene))
         lab_measure_solution(self);
-    GError *error = NULL;
-    workspace_record_attempt(app->workspace, self->report, &error);
-    app_report(app, error);
-    progress_free(self->progress);
-    self->progress = workspace_progress(app->workspace, SUBJECT_LAB, self->lab->id);
+    record_attempt(self);
     if (self->report->launches->len > 0)
         reveal_predictions(self);
     if (self->focus == PANE_TASK && self->panes[PANE_RESULTS].height == 0)

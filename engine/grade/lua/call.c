@@ -100,6 +100,7 @@ static bool answer_ignores_device(lua_State *lua, HostRequest request, const Cal
     luaL_checkstack(lua, entry.buffer_count + LUA_MINSTACK, NULL);
     for (int i = 0; i < entry.buffer_count; i++) {
         buffers[i] = given->buffers[i];
+        buffers[i].traced = NULL;
         answered |= memcmp(buffers[i].before, buffers[i].after, buffers[i].bytes) != 0;
         buffers[i].after = lua_newuserdatauv(lua, buffers[i].bytes, 0);
         elements += array_size(given->arrays[i]);
@@ -140,6 +141,7 @@ static void finish_learners(lua_State *lua, const Signature *signature, HostRequ
 
     /* On a real GPU a second run could find the first one's answer still in memory. */
     request.idle = read_needs(lua);
+    request.lineage = NULL;
     if (request.idle != IDLE_NOTHING && trial->way == TRIAL_SIMULATED)
         trial->ignores_device |= answer_ignores_device(lua, request, given);
     else if (request.idle == IDLE_KERNELS && trial->way >= TRIAL_TIMED_ON_GPU)
@@ -158,6 +160,14 @@ static void require_trusted_return(lua_State *lua, const char *file, const HostR
     }
     if (!result->returned)
         script_error(lua, NULL, "the lab's own %s ends before its function returns", file);
+}
+
+static void trace_call(Tracing *tracing, HostRequest *request, CallArguments *given)
+{
+    request->lineage = tracing->lineage;
+    for (int i = 0; i < given->entry.buffer_count; i++)
+        given->buffers[i].traced =
+            tracing_declare(tracing, given->arrays[i], LINEAGE_NOWHERE, given->buffers[i].name);
 }
 
 static int call(lua_State *lua)
@@ -182,6 +192,8 @@ static int call(lua_State *lua)
         call_record(lua, signature, &request, given);
     if (trial_is_modelled(trial))
         call_sample_arrange(lua, &request);
+    if (trial->tracing && is_learners)
+        trace_call(trial->tracing, &request, given);
 
     HostResult *result = call_push_run(lua, &request);
     if (trial_is_modelled(trial) && is_timed)

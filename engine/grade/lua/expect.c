@@ -82,6 +82,12 @@ static void require_met(lua_State *lua, const Expectation *expectation,
     }
     if (!trial->wrong && !expectation->chosen)
         trial->wrong = compare_map(expectation, comparison);
+    trial->is_output_wrong |= !trial->failure;
+    if (trial->tracing && !trial->failure) {
+        trial_anchor(lua, GOT);
+        trial_anchor(lua, WANT);
+        trial->tracing->unmet = *expectation;
+    }
     trial_fail(lua, comparison->unwritten == comparison->wrong ? "unwritten" : "wrong-output", "%s",
                script_push_owned(lua, compare_describe(expectation, comparison)));
 }

@@ -108,6 +108,10 @@ static void run_learner(lua_State *lua, Trial *trial, const Launch *launch)
     g_ptr_array_add(trial->launches, profile);
     LaunchResults results = {
         .findings = trial->findings, .profile = profile, .output = trial->output};
+    if (trial->tracing) {
+        device_array_declare_sources(trial);
+        results.lineage = trial->tracing->lineage;
+    }
     DeviceStatus status = trial->device->launch(trial->device, launch, results);
     trial_stop_on_findings(lua);
     trial_require(lua, status, "The kernel could not be launched.");
@@ -211,6 +215,10 @@ static int set_symbol(lua_State *lua)
     trial_require(lua,
                   trial->device->write(trial->device, address, array->data, array_bytes(array)),
                   "A variable could not be set.");
+    if (trial->tracing) {
+        trial_anchor(lua, 2);
+        tracing_declare(trial->tracing, array, address, name);
+    }
     return 0;
 }
 

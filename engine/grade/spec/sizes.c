@@ -44,7 +44,8 @@ static int64_t common_divisor(int64_t a, int64_t b)
 /* False if the field is no size. */
 static bool infer_size(lua_State *lua, const LabSpec *spec, CaseSize *size)
 {
-    bool varies = false, may_be_zero = false;
+    bool varies = false;
+    size->least_used = INT64_MAX;
     for (guint i = 0; i < spec->cases->len; i++) {
         const CaseSpec *other = case_at(spec, i);
         int64_t value;
@@ -54,10 +55,10 @@ static bool infer_size(lua_State *lua, const LabSpec *spec, CaseSize *size)
         if (kind == FIELD_OTHER || value < 0)
             return false;
         varies |= value != size->value;
-        may_be_zero |= value == 0;
+        size->least_used = MIN(size->least_used, value);
         size->step = common_divisor(size->step, value);
     }
-    size->least = may_be_zero ? 0 : size->step;
+    size->least = size->least_used == 0 ? 0 : size->step;
     return varies && size->step > 0;
 }
 

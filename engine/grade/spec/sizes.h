@@ -8,8 +8,9 @@
 typedef struct {
     const char *name; /* interned */
     int64_t value;
-    int64_t step;  /* all the lab's values are multiples of it */
-    int64_t least; /* 0 if the lab has such a case, or else one step */
+    int64_t step;       /* all the lab's values are multiples of it */
+    int64_t least;      /* 0 if the lab has such a case, or else one step */
+    int64_t least_used; /* in any of those cases */
 } CaseSize;
 
 /* CaseSize, in the order of the script. */

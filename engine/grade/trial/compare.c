@@ -99,6 +99,24 @@ static char *describe_first(const Expectation *expectation, const Comparison *co
     return g_strdup_printf("%s is %s; expected %s exactly.", name, found.text, expected.text);
 }
 
+char *compare_describe_at(const Expectation *expectation, size_t index)
+{
+    return describe_first(
+        expectation,
+        &(Comparison){.wrong = 1, .unwritten = is_unwritten(expectation, index), .first = index});
+}
+
+bool compare_is_wrong_at(const Expectation *expectation, size_t index)
+{
+    return !is_right(expectation, index, array_get(expectation->got, index),
+                     (double)wanted_at(expectation, index));
+}
+
+bool compare_accepts(const Expectation *expectation, size_t index, double value)
+{
+    return is_close(value, (double)wanted_at(expectation, index), expectation->tolerance);
+}
+
 char *compare_describe(const Expectation *expectation, const Comparison *comparison)
 {
     size_t size = array_size(expectation->got);

@@ -27,4 +27,9 @@ Comparison compare(const Expectation *expectation);
 
 /* What is wrong and where, with the value, the expected value and the tolerance. */
 char *compare_describe(const Expectation *expectation, const Comparison *comparison);
+/* The same for one wrong element, without the counts. */
+char *compare_describe_at(const Expectation *expectation, size_t index);
+bool compare_is_wrong_at(const Expectation *expectation, size_t index);
+/* Whether `value` would do at that index. */
+bool compare_accepts(const Expectation *expectation, size_t index, double value);
 WrongMap *compare_map(const Expectation *expectation, const Comparison *comparison);

@@ -91,6 +91,7 @@ DevicePtr device_array_bind(lua_State *lua, int index, const char *name)
         if (array->changed && trial_is_replayed(trial))
             script_error(lua, NULL, "a speed check cannot repeat a change to %s between launches",
                          array->name);
+        g_array_index(trial->device_arrays, DeviceArray, i).is_declared &= !array->changed;
         if (array->changed)
             upload(lua, bound);
         return bound.address;
@@ -100,7 +101,7 @@ DevicePtr device_array_bind(lua_State *lua, int index, const char *name)
                                  .name = name ? array->name : NULL,
                                  .element_bytes = (int)element_bytes(array->type),
                                  .is_dense = trial_is_modelled(trial)};
-    DeviceArray bound = {array, trial_allocate(lua, &request), trial_anchor(lua, index)};
+    DeviceArray bound = {array, trial_allocate(lua, &request), .anchor = trial_anchor(lua, index)};
     g_array_append_val(trial->device_arrays, bound);
     /* Poisoned anew, since a script may keep one output for all its cases. */
     bool starts_empty = array->role == ROLE_OUTPUT || array->role == ROLE_SCRATCH;
@@ -112,6 +113,18 @@ DevicePtr device_array_bind(lua_State *lua, int index, const char *name)
     else if (array->role == ROLE_INOUT)
         device_array_preserve(lua, bound.address, request.bytes);
     return bound.address;
+}
+
+void device_array_declare_sources(Trial *trial)
+{
+    for (guint i = 0; i < trial->device_arrays->len; i++) {
+        DeviceArray *bound = &g_array_index(trial->device_arrays, DeviceArray, i);
+        /* One without a name has been given only to the lab's own kernels. */
+        if (bound->is_declared || !*bound->array->name)
+            continue;
+        tracing_declare(trial->tracing, bound->array, bound->address, bound->array->name);
+        bound->is_declared = true;
+    }
 }
 
 static void collect_run(lua_State *lua, DeviceArray bound, ElementRun run)

@@ -23,3 +23,6 @@ void device_array_preserve(lua_State *lua, DevicePtr address, size_t bytes);
 /* The same for the arrays from index `first` on. Work that will not be repeated has filled them,
  * so they must not be poisoned again. */
 void device_array_preserve_since(lua_State *lua, guint first);
+
+/* Tells the trial's tracing of the arrays that the learner's kernel is the first to get. */
+void device_array_declare_sources(Trial *trial);

@@ -10,7 +10,8 @@ typedef struct Trial Trial;
 /* Who waits for a session. Either function may be NULL. */
 typedef struct {
     void (*on_progress)(void *context, const GradeProgress *progress);
-    /* The verdict on correctness is in, and modelling the time will take a while. */
+    /* The verdict on correctness is in, and modelling the time or explaining a failure will
+     * take a while. */
     void (*on_provisional)(void *context, const Report *report);
     void *context;
 } Onlooker;
@@ -24,9 +25,10 @@ typedef struct {
 
     const GpuModel *model; /* simulated, unless a case names its own */
     int gpu_count;
-    Device *gpu;    /* NULL until the checks on a real GPU begin */
-    int patience;   /* how often the limit on a block's idle work has been doubled */
-    bool full_size; /* cases have a GPU's sizes, so scripts get more memory and time */
+    Device *gpu;        /* NULL until the checks on a real GPU begin */
+    int patience;       /* how often the limit on a block's idle work has been doubled */
+    bool traces_values; /* its trials get a Tracing */
+    bool full_size;     /* cases have a GPU's sizes, so scripts get more memory and time */
 
     GHashTable *builds;   /* "file:capability" to Build */
     GHashTable *programs; /* "file:function:capability" to HostProgram */

@@ -272,6 +272,7 @@ Trial *trial_run_file(Session *session, const CaseSpec *subject, TrialWay way, c
         .subject = file,
         .way = way,
         .seed = seed,
+        .tracing = session->traces_values ? tracing_new() : NULL,
         .findings = findings_new(),
         .launches = g_ptr_array_new_with_free_func((GDestroyNotify)profile_free),
         .baseline_launches = g_ptr_array_new_with_free_func((GDestroyNotify)profile_free),
@@ -290,7 +291,8 @@ Trial *trial_run_file(Session *session, const CaseSpec *subject, TrialWay way, c
         .anchors = LUA_NOREF,
     };
     trial->model = trial->device->model;
-    session_progress(session, trial_is_secret(trial) ? "A hidden case" : subject->name);
+    const char *stage = trial_is_secret(trial) ? "A hidden case" : subject->name;
+    session_progress(session, session->report->awaits_why ? NULL : stage);
     trial_continue(trial, run_case, trial);
     return trial;
 }
@@ -323,6 +325,7 @@ void trial_free(Trial *trial)
     g_free(trial->failure);
     g_free(trial->diagnosis);
     wrong_map_free(trial->wrong);
+    tracing_free(trial->tracing);
     g_clear_error(&trial->error);
     timeline_free(trial->timeline);
     g_array_unref(trial->device_arrays);

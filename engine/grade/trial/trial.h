@@ -4,12 +4,14 @@
 
 #include "engine/array/array.h"
 #include "engine/grade/trial/session.h"
+#include "engine/grade/trial/tracing.h"
 
 /* An array and its copy on the trial's device. */
 typedef struct {
     Array *array;
     DevicePtr address;
-    int anchor; /* its place among the trial's anchors */
+    int anchor;       /* its place among the trial's anchors */
+    bool is_declared; /* to the trial's tracing, since it was last sent */
 } DeviceArray;
 
 typedef enum {
@@ -49,6 +51,7 @@ struct Trial {
     TrialWay way;
     uint64_t seed;
     Modelling modelling;
+    Tracing *tracing; /* NULL unless the session traces values */
 
     Findings *findings;
     GPtrArray *launches;          /* Profile, of the learner's kernels */
@@ -59,7 +62,8 @@ struct Trial {
     /* Set by trial_fail. */
     char *failure, *diagnosis;
     WrongMap *wrong;
-    GError *error; /* set by trial_abort */
+    bool is_output_wrong; /* `expect` failed it */
+    GError *error;        /* set by trial_abort */
 
     Timeline *timeline;  /* of a program lab's last call; may be NULL */
     bool ignores_device; /* a call gave the same outputs with the device idle */

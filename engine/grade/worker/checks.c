@@ -4,6 +4,7 @@
  * every budget. The report lists the graded cases, then the spec's other checks. */
 #include "engine/grade/worker/checks.h"
 #include "engine/grade/judge/figure.h"
+#include "engine/grade/worker/explaining.h"
 #include "engine/grade/worker/on_gpu.h"
 #include "engine/grade/worker/on_model.h"
 
@@ -113,5 +114,6 @@ bool checks_run(Session *session, bool with_gpu, GError **error)
     run_conclude(&run);
     if (!with_gpu)
         tell_recorded_gain(&run);
+    run_explain(&run);
     return run_end(&run, error);
 }

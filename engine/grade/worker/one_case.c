@@ -2,6 +2,7 @@
 
 #include "engine/base/error.h"
 #include "engine/grade/spec/sizes.h"
+#include "engine/grade/worker/explaining.h"
 #include "engine/grade/worker/on_gpu.h"
 #include "engine/grade/worker/solution.h"
 
@@ -50,5 +51,6 @@ bool one_case_run(Session *session, bool with_gpu, GError **error)
         run_on_gpu(&run);
     run_take_timeline(&run, subject);
     run_conclude(&run);
+    run_explain(&run);
     return run_end(&run, error);
 }

@@ -1,5 +1,6 @@
 /* The runtime's own messages: a lab's function starts or returns, or a function is missing. */
 #include "engine/host/api/host.h"
+#include "engine/host/memory/labels.h"
 
 #include <string.h>
 
@@ -59,6 +60,7 @@ int api_enter(Host *host, const ResultCall *call)
         if (!area)
             return cudaErrorMemoryAllocation;
         g_ptr_array_add(host->given, area);
+        labels_place(area, entry->buffers[i].traced);
     }
     EntryFrame frame = {0};
     uint64_t *integer = frame.integers;
@@ -113,6 +115,7 @@ int api_leave(Host *host, G_GNUC_UNUSED const NoArguments *call)
             host_device(host)->read(host_device(host), buffer->after, area->address, buffer->bytes);
     }
     queue_wait_gpus(host->queue, ALL_GPUS);
+    labels_finish(host->memory);
     result->returned = true;
     return cudaSuccess;
 }

@@ -3,6 +3,7 @@
 #include "engine/device/launch.h"
 #include "engine/host/kernels/account.h"
 #include "engine/host/kernels/watch.h"
+#include "engine/host/memory/labels.h"
 
 typedef struct {
     Job job;
@@ -55,7 +56,8 @@ static void start(LaunchJob *own)
                              .profile = own->profile,
                              .output = channel->printed,
                              .assertions = channel->complaints,
-                             .measured_seconds = &own->record.measured_seconds};
+                             .measured_seconds = &own->record.measured_seconds,
+                             .lineage = channel->request->lineage};
     const HostRequest *request = request_of(own->launcher);
     if (request->run_launch)
         own->status = request->run_launch(request->context, &own->launch, results);
@@ -70,10 +72,12 @@ static LaunchState take_turn(LaunchJob *own, bool alone, Footprint *footprint)
     /* A kernel that runs by itself would still be using its copies of the managed variables. */
     alone |= device->runs_by_itself && registry->managed_variables->len > 0;
     GByteArray *managed = registry_lend_managed(registry, own->job.gpu);
+    labels_before_kernel(own->job.queue->memory);
     if (!own->running)
         start(own);
     LaunchState state =
         own->running ? device->advance(own->running, alone, footprint) : LAUNCH_ENDED;
+    labels_after_kernel(own->job.queue->memory);
     registry_collect_managed(registry, own->job.gpu, managed);
     announce(own->launcher, NULL);
     own->turns++;

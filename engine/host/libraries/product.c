@@ -1,6 +1,7 @@
 #include "engine/host/libraries/product.h"
 
 #include "engine/device/work.h"
+#include "engine/host/memory/labels.h"
 
 #include <math.h>
 
@@ -84,6 +85,42 @@ void *blas_product_compute(Memory *memory, const BlasProduct *p)
     void *result = g_malloc(count * element_bytes(p->c.type));
     element_store(p->c.type, c, result, count);
     return result;
+}
+
+/* Of an element of the operand as the product uses it. */
+static uint64_t offset_of(const BlasOperand *operand, int64_t row, int64_t column)
+{
+    int64_t index =
+        operand->transposed ? row * operand->leading + column : column * operand->leading + row;
+    return operand->address - operand->region.area->address + index * element_bytes(operand->type);
+}
+
+static Label label_of(const LineageArea *area, const BlasOperand *operand, int64_t row,
+                      int64_t column)
+{
+    return area ? area->labels[offset_of(operand, row, column)] : NO_LABEL;
+}
+
+void blas_product_label(Memory *memory, Origin origin, const BlasProduct *p)
+{
+    Lineage *lineage = labels_lineage(memory);
+    LineageArea *c = labels_of(memory, p->c.region.area);
+    if (!c)
+        return;
+    const LineageArea *a = labels_of(memory, p->a.region.area),
+                      *b = labels_of(memory, p->b.region.area);
+    LineageNode term = {.kind = NODE_MULTIPLY, .site = labels_add_site(memory, origin, c)};
+    for (int64_t i = 0; i < p->m * p->n && !lineage->is_full; i++) {
+        int64_t row = i % p->m, column = i / p->m;
+        Label sum = p->beta != 0 ? label_of(c, &p->c, row, column) : NO_LABEL;
+        for (int64_t inner = 0; p->alpha != 0 && inner < p->k; inner++) {
+            Label parents[] = {label_of(a, &p->a, row, inner), label_of(b, &p->b, inner, column),
+                               sum};
+            sum = lineage_add(lineage, term, parents, G_N_ELEMENTS(parents));
+        }
+        labels_store(memory, term.site, c, offset_of(&p->c, row, column), element_bytes(p->c.type),
+                     sum);
+    }
 }
 
 static bool is_packed_on_first_gpu(const BlasOperand *operand)

@@ -31,3 +31,6 @@ void *blas_product_compute(Memory *memory, const BlasProduct *p);
 bool blas_product_run_on_device(Memory *memory, const BlasProduct *p, double *seconds);
 
 LibraryLoad blas_product_load(const GpuModel *model, const BlasProduct *p);
+
+/* Gives the elements of C their labels, once it has been written: see memory/labels.h. */
+void blas_product_label(Memory *memory, Origin origin, const BlasProduct *p);

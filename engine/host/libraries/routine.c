@@ -1,5 +1,6 @@
 #include "engine/host/libraries/routine.h"
 
+#include "engine/host/memory/labels.h"
 #include "engine/host/memory/peers.h"
 #include "engine/host/memory/values.h"
 
@@ -111,7 +112,9 @@ static JobState run_routine(Job *job, G_GNUC_UNUSED bool alone)
     read_scalar(memory, &routine->alpha, routine->scalar_type, &routine->product.alpha);
     read_scalar(memory, &routine->beta, routine->scalar_type, &routine->product.beta);
     double seconds = 0;
+    labels_before_kernel(memory);
     job->error = carry_out(memory, routine, &seconds);
+    blas_product_label(memory, job->origin, &routine->product);
     account(job, routine, seconds);
     return JOB_ENDED;
 }

@@ -31,7 +31,8 @@ typedef struct {
     void *after; /* gets the contents when the function returns */
     size_t bytes;
     int element_bytes;
-    bool unwritten; /* on a device, reading it before writing it is a finding */
+    bool unwritten;      /* on a device, reading it before writing it is a finding */
+    LineageArea *traced; /* in the request's lineage; may be NULL */
 } HostBuffer;
 
 typedef enum { ARGUMENT_INTEGER, ARGUMENT_REAL, ARGUMENT_BUFFER, ARGUMENT_LIST } HostArgumentKind;
@@ -66,6 +67,7 @@ typedef struct {
     ConfineRequest child;                   /* all but its descriptors */
     const HostEntry *entry;                 /* for a program that was built with one */
     HostIdle idle;
+    Lineage *lineage;   /* gets what each value was made from; may be NULL */
     int traced_kernels; /* the first launches of this many different kernels are traced */
 
     /* Called between calls and while the program computes. Returning false stops the program. */

@@ -1,5 +1,6 @@
 #include "engine/host/streams/transfer.h"
 
+#include "engine/host/memory/labels.h"
 #include "engine/host/memory/peers.h"
 
 /* A copy from pageable memory that cannot start yet takes its bytes along. Beyond this much in all,
@@ -77,6 +78,7 @@ static JobState run_copy(Job *job, G_GNUC_UNUSED bool alone)
     job->error = move_bytes(copy, &seconds);
     if (job->error)
         return JOB_ENDED;
+    labels_copy(memory, job->origin, &copy->to, &copy->from);
     schedule_transfer(job, ACTIVITY_COPY, transfer_between(memory, &copy->to, &copy->from),
                       seconds);
     job_note_regions(job, (RegionUse[]){{&copy->from, false}, {&copy->to, true}}, 2);
@@ -166,6 +168,7 @@ static JobState run_fill(Job *job, G_GNUC_UNUSED bool alone)
     populate_target(job, region);
     int64_t start = g_get_monotonic_time();
     job->error = region_fill(job->queue->memory, region, fill->value);
+    labels_fill(job->queue->memory, job->origin, region);
     int place = area_is_on_device(region->area) ? region->area->gpu : job->gpu;
     schedule_transfer(job, ACTIVITY_FILL,
                       (Transfer){place, place, region->width * region->rows, PACE_DIRECT},

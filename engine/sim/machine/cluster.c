@@ -136,6 +136,7 @@ bool cluster_access(Warp *warp, Request *request, uint32_t lane, uint32_t addres
     }
     access_lane(warp, request, lane, block->shared.data + address);
     warp->runner->changes += (detail->flags & ACCESS_WRITES) != 0;
-    ANNOUNCE(warp->runner, remote_access, &(RemoteAccessEvent){warp, request, block, address});
+    ANNOUNCE(warp->runner, remote_access,
+             &(RemoteAccessEvent){warp, request, block, address, lane});
     return true;
 }

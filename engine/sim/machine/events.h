@@ -84,8 +84,15 @@ typedef struct {
     Warp *warp;
     const Request *request;
     Block *owner;
-    uint32_t address;
+    uint32_t address, lane;
 } RemoteAccessEvent;
+
+/* A call passes an argument, or a return its result, within one lane's stack. */
+typedef struct {
+    Warp *warp;
+    const Instruction *in;
+    uint32_t lane, to, from, bytes;
+} FrameCopyEvent;
 
 typedef struct {
     Warp *warp;
@@ -216,6 +223,7 @@ typedef struct {
     X(private_access,   AccessEvent)         /* local memory, and parameters by address */         \
     X(shared_batch,     BatchEvent)          /* without this, its loads come to shared_access */   \
     X(remote_access,    RemoteAccessEvent)                                                         \
+    X(frame_copy,       FrameCopyEvent)                                                            \
     X(pattern_eviction, Pattern)             /* a shared access's pattern is about to be reused */ \
     X(barrier_arrival,  BarrierArrivalEvent)                                                       \
     X(barrier_release,  BarrierReleaseEvent)                                                       \

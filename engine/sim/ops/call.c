@@ -35,6 +35,16 @@ static size_t common_size(FrameSlot slot, const GPtrArray *variables, guint inde
     return MIN(slot.bytes, ((const PtxVariable *)variables->pdata[index])->bytes);
 }
 
+static void pass(Warp *warp, const Instruction *in, uint32_t lane, uint8_t *to, const uint8_t *from,
+                 size_t bytes)
+{
+    memcpy(to, from, bytes);
+    const uint8_t *stack = local_memory(warp, lane);
+    ANNOUNCE(warp->runner, frame_copy,
+             &(FrameCopyEvent){warp, in, lane, (uint32_t)(to - stack), (uint32_t)(from - stack),
+                               (uint32_t)bytes});
+}
+
 static const Function *function_at(const DecodedKernel *kernel, uint64_t address)
 {
     for (guint i = 1; i < kernel->functions->len; i++)
@@ -68,8 +78,8 @@ static void enter(Warp *warp, const Instruction *in, uint32_t lane)
     uint32_t pc = pc_of(warp, in);
     memcpy(frame, &pc, sizeof pc);
     for (guint i = 0; i < MIN(call->argument_count, callee->ptx->parameters->len); i++)
-        memcpy(frame + callee->parameter_offsets[i], from + call->arguments[i].offset,
-               common_size(call->arguments[i], callee->ptx->parameters, i));
+        pass(warp, in, lane, frame + callee->parameter_offsets[i], from + call->arguments[i].offset,
+             common_size(call->arguments[i], callee->ptx->parameters, i));
     exchange_registers(warp, callee, lane, false);
     warp_add_path(warp, ready_path(callee->entry, 1U << lane, warp->depth + 1));
     warp->active &= ~(1U << lane);
@@ -109,9 +119,9 @@ static void leave(Warp *warp, const Instruction *in, uint32_t lane)
     exchange_registers(warp, callee, lane, true);
     *stack_pointer(warp, lane) -= call->caller->frame_bytes;
     for (guint i = 0; i < MIN(call->result_count, callee->ptx->results->len); i++)
-        memcpy(current_frame(warp, lane) + call->results[i].offset,
-               frame + callee->result_offsets[i],
-               common_size(call->results[i], callee->ptx->results, i));
+        pass(warp, in, lane, current_frame(warp, lane) + call->results[i].offset,
+             frame + callee->result_offsets[i],
+             common_size(call->results[i], callee->ptx->results, i));
     pc = kernel_basic_block(kernel, caller_step->jump.next)->pc;
     if (pc == EXIT_PC) {
         warp_exit(warp, 1U << lane);

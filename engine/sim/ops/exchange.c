@@ -93,6 +93,13 @@ static int shuffle_source(Exchange shuffle, int lane, uint32_t operand, uint32_t
     return source <= limit ? source : OUT_OF_RANGE;
 }
 
+uint32_t shuffle_source_lane(const Warp *warp, const Instruction *in, uint32_t lane)
+{
+    int source = shuffle_source(in->mode, (int)lane, planes_of(warp, in->operands[2])->lane[lane],
+                                planes_of(warp, in->operands[3])->lane[lane]);
+    return source == OUT_OF_RANGE ? lane : (uint32_t)source;
+}
+
 static void run_shuffle(Warp *warp, const Instruction *in, uint32_t mask)
 {
     Meeting meeting;

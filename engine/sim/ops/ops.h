@@ -89,3 +89,5 @@ static inline int64_t integer_value(uint64_t value, const Type *type)
 
 /* Whether the result of `in` goes straight to a shuffle towards higher lanes, as in a scan. */
 bool feeds_upward_shuffle(const Instruction *in);
+/* The lane whose value `lane` is about to get from the shuffle `in`. */
+uint32_t shuffle_source_lane(const Warp *warp, const Instruction *in, uint32_t lane);

@@ -1,7 +1,9 @@
 /* Products of one warp, with every operand in registers: mma, mma.sp and wmma.mma. */
 #include "engine/sim/tensor/mma.h"
 
-enum { MAX_ENTRIES = 1024, SELECTOR_BITS = 4, GROUP_LANES = 4, UPPER_ROWS = 8 };
+#include "engine/sim/tensor/anatomy.h"
+
+enum { SELECTOR_BITS = 4, GROUP_LANES = 4, UPPER_ROWS = 8 };
 
 typedef struct {
     Product product;
@@ -52,8 +54,8 @@ static void run_mma(Warp *warp, const Instruction *in, uint32_t mask)
     const WarpProduct *mma = in->extra;
     if (!join_whole_warp(warp, in, mask))
         return;
-    Entry a[MAX_ENTRIES], b[MAX_ENTRIES], sums[MAX_ENTRIES];
-    uint8_t depths[MAX_ENTRIES];
+    Entry a[MAX_WARP_ENTRIES], b[MAX_WARP_ENTRIES], sums[MAX_WARP_ENTRIES];
+    uint8_t depths[MAX_WARP_ENTRIES];
     bool sparse = mma->product.terms < mma->product.k;
     if (sparse)
         read_depths(mma, planes_of(warp, in->operands[1]), depths);
@@ -65,9 +67,25 @@ static void run_mma(Warp *warp, const Instruction *in, uint32_t mask)
     announce_product(warp, in, &mma->product);
 }
 
+void mma_anatomy(Warp *warp, const Instruction *in, ProductAnatomy *anatomy)
+{
+    const WarpProduct *mma = in->extra;
+    *anatomy = (ProductAnatomy){.product = &mma->product,
+                                .warps = warp,
+                                .warp_count = 1,
+                                .d = {&mma->d, .operand = 0},
+                                .a = {&mma->a, .operand = 1},
+                                .b = {&mma->b, .operand = 2},
+                                .c = {&mma->c, .operand = 3},
+                                .is_sparse = mma->product.terms < mma->product.k};
+    if (anatomy->is_sparse)
+        read_depths(mma, planes_of(warp, in->operands[1]), anatomy->depths);
+}
+
 void emit_warp_product(Decoder *d, Product p)
 {
-    d->failed |= p.m * p.terms > MAX_ENTRIES || p.k * p.n > MAX_ENTRIES || p.m * p.n > MAX_ENTRIES;
+    d->failed |= p.m * p.terms > MAX_WARP_ENTRIES || p.k * p.n > MAX_WARP_ENTRIES ||
+                 p.m * p.n > MAX_WARP_ENTRIES;
     if (d->failed)
         return;
     WarpProduct *mma = decoder_allocate(d, sizeof *mma);

@@ -2,7 +2,7 @@
  * so the banks see what they see on the hardware: eight rows to a wavefront. */
 #include "engine/sim/tensor/squares.h"
 
-#include "engine/sim/tensor/operands.h"
+#include "engine/sim/tensor/anatomy.h"
 
 enum { ROW_WORDS = SQUARE_ROW_BYTES / 4, COUNT_BITS = 7, TRANSPOSES = 8 };
 
@@ -68,6 +68,16 @@ static void run_stmatrix(Warp *warp, const Instruction *in, uint32_t mask)
             words[lane % ROW_WORDS].lane[i * SQUARE_ROWS + lane / ROW_WORDS] = square.lane[lane];
     }
     move_rows(warp, in, planes_of(warp, in->operands[1]), count, words);
+}
+
+uint64_t squares_byte_address(const Warp *warp, const Instruction *in, uint32_t lane, uint32_t byte)
+{
+    uint32_t square = byte / 4, line = lane / ROW_WORDS,
+             along = lane % ROW_WORDS * 2 + byte % 4 / 2;
+    uint32_t row = in->mode & TRANSPOSES ? along : line,
+             column = in->mode & TRANSPOSES ? line : along;
+    uint32_t start = planes_of(warp, in->operands[1])->lane[square * SQUARE_ROWS + row];
+    return start + (uint32_t)in->memory.offset + column * 2 + byte % 2;
 }
 
 static void run_movmatrix(Warp *warp, const Instruction *in, uint32_t mask)

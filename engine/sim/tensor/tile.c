@@ -63,6 +63,12 @@ static uint32_t chunk_address(const Tile *tile, const Layout *layout, Corner cor
     return swizzled(layout->start + core + within_core, layout->swizzle);
 }
 
+uint32_t tile_element_address(const Tile *tile, uint32_t line, uint32_t depth)
+{
+    Layout layout = layout_of(tile);
+    return chunk_address(tile, &layout, (Corner){line, depth});
+}
+
 /* Each lane fetches a chunk, so that the tile goes the way of any other access. */
 static void fetch_chunks(Warp *warp, const Instruction *in, const Tile *tile,
                          const Plane *addresses, uint32_t lanes, Plane *words)

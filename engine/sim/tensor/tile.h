@@ -23,3 +23,5 @@ typedef struct {
 
 /* Reads it for the wgmma `in`, which has been announced as started. */
 void tile_read(Warp *warp, const Instruction *in, const Tile *tile, TileDestination to);
+
+uint32_t tile_element_address(const Tile *tile, uint32_t line, uint32_t depth);

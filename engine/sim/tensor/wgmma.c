@@ -2,8 +2,7 @@
  * at it, and the last to come works it out for all of them. */
 #include "engine/sim/machine/async.h"
 #include "engine/sim/machine/polling.h"
-#include "engine/sim/tensor/operands.h"
-#include "engine/sim/tensor/tile.h"
+#include "engine/sim/tensor/anatomy.h"
 
 enum { WARP_ROWS = 16 }; /* of A and of the sums, in each warp's registers */
 
@@ -28,9 +27,29 @@ static void announce_async(Warp *warp, const Instruction *in, AsyncAction action
                            .mbarrier = NO_MBARRIER});
 }
 
-static uint64_t descriptor_of(const Warp *warp, const Instruction *in, int factor)
+static Tile tile_of(const Warp *warp, const Instruction *in, int factor)
 {
-    return wide_value(planes_of(warp, in->operands[factor]), 0);
+    const GroupProduct *wgmma = in->extra;
+    const Product *product = &wgmma->product;
+    return (Tile){.descriptor = wide_value(planes_of(warp, in->operands[factor]), 0),
+                  .turned = factor == FACTOR_A ? wgmma->a_turned : wgmma->b_turned,
+                  .lines = (uint32_t)(factor == FACTOR_A ? product->m : product->n),
+                  .element_bytes = (uint32_t)product->a->bits / 8};
+}
+
+void wgmma_anatomy(Warp *warp, const Instruction *in, ProductAnatomy *anatomy)
+{
+    const GroupProduct *wgmma = in->extra;
+    *anatomy = (ProductAnatomy){.product = &wgmma->product,
+                                .warps = warpgroup_of(warp),
+                                .warp_count = WARPGROUP_WARPS,
+                                .a = {&wgmma->a, .operand = FACTOR_A},
+                                .b.tile = tile_of(warp, in, FACTOR_B),
+                                .d = {&wgmma->d, .operand = SUMS}};
+    if (!wgmma->a.planes)
+        anatomy->a = (ProductMatrix){.tile = tile_of(warp, in, FACTOR_A)};
+    if (predicate_of(warp, in->operands[KEEPS_SUMS]))
+        anatomy->c = anatomy->d;
 }
 
 /* All matrices here are row-major. */
@@ -44,10 +63,7 @@ static void read_a(Warp *warp, const Instruction *in, Entry *a)
                            a + i * WARP_ROWS * (size_t)product->k);
         return;
     }
-    Tile tile = {.descriptor = descriptor_of(warp, in, FACTOR_A),
-                 .turned = wgmma->a_turned,
-                 .lines = (uint32_t)product->m,
-                 .element_bytes = (uint32_t)product->a->bits / 8};
+    Tile tile = tile_of(warp, in, FACTOR_A);
     tile_read(warp, in, &tile,
               (TileDestination){a, .line_step = (uint32_t)product->k, .depth_step = 1});
 }
@@ -56,10 +72,7 @@ static void read_b(Warp *warp, const Instruction *in, Entry *b)
 {
     const GroupProduct *wgmma = in->extra;
     const Product *product = &wgmma->product;
-    Tile tile = {.descriptor = descriptor_of(warp, in, FACTOR_B),
-                 .turned = wgmma->b_turned,
-                 .lines = (uint32_t)product->n,
-                 .element_bytes = (uint32_t)product->a->bits / 8};
+    Tile tile = tile_of(warp, in, FACTOR_B);
     tile_read(warp, in, &tile,
               (TileDestination){b, .line_step = 1, .depth_step = (uint32_t)product->n});
 }

@@ -5,6 +5,7 @@
  * - the same, and a transposition in registers, if they do not but have 16 bits;
  * - otherwise one for each element;
  * - and ldmatrix for A and B in shared memory, wherever it can serve. */
+#include "engine/sim/tensor/anatomy.h"
 #include "engine/sim/tensor/mma.h"
 #include "engine/sim/tensor/squares.h"
 
@@ -12,7 +13,7 @@ enum { MAX_PLANES = 8, MAX_STEPS = 16, TF32_STEP = 4 };
 
 typedef struct {
     Registers registers;
-    bool transposes;
+    bool row_major, transposes;
     int step_count;
     int squares_at_once; /* by ldmatrix, or 0 */
     /* Each lane's place in memory for each request: which row or column, and how far along. */
@@ -20,14 +21,32 @@ typedef struct {
 } Transfer;
 
 /* Operand 1 is the matrix's address, and operand 2 its stride in elements of `mode` bits. */
-static uint64_t address_of(const Warp *warp, const Instruction *in, int step, int lane)
+static uint64_t line_address(const Warp *warp, const Instruction *in, uint32_t line, int lane)
 {
-    const Transfer *transfer = in->extra;
     const Plane *base = planes_of(warp, in->operands[1]);
     uint64_t stride = (uint64_t)planes_of(warp, in->operands[2])->lane[lane] * in->mode / 8;
     return (in->memory.space == PTX_SPACE_SHARED ? base->lane[lane]
                                                  : wide_value(base, (uint32_t)lane)) +
-           transfer->lines[step][lane] * stride + transfer->bytes[step][lane];
+           line * stride;
+}
+
+static uint64_t address_of(const Warp *warp, const Instruction *in, int step, int lane)
+{
+    const Transfer *transfer = in->extra;
+    return line_address(warp, in, transfer->lines[step][lane], lane) + transfer->bytes[step][lane];
+}
+
+uint64_t wmma_byte_address(const Warp *warp, const Instruction *in, uint32_t lane, uint32_t byte)
+{
+    const Transfer *transfer = in->extra;
+    Fragment fragment = transfer->registers.fragment;
+    int bit = (int)byte * 8 % (transfer->registers.plane_count * 32);
+    MatrixPlace place = fragment_place(fragment, (int)lane, bit / fragment.bits);
+    int line = transfer->row_major ? place.row : place.column;
+    int along =
+        (transfer->row_major ? place.column : place.row) * fragment.bits + bit % fragment.bits;
+    return line_address(warp, in, (uint32_t)line, (int)lane) + (uint64_t)in->memory.offset +
+           (uint64_t)along / 8;
 }
 
 static void perform_step(Warp *warp, const Instruction *in, int step, Plane *words)
@@ -96,11 +115,17 @@ static void run_store(Warp *warp, const Instruction *in, uint32_t mask)
     warp_announce_meeting(warp, in, ALL_LANES);
 }
 
+bool wmma_is_transfer(const Instruction *in)
+{
+    return in->run == run_load || in->run == run_store;
+}
+
 /* Returns the bytes that a lane moves in each request. */
 static int plan_steps(Transfer *transfer, bool row_major, bool may_use_ldmatrix)
 {
     Fragment fragment = transfer->registers.fragment;
     bool side_by_side = (fragment_place(fragment, 1, 0).row == 0) == row_major;
+    transfer->row_major = row_major;
     transfer->transposes = !side_by_side && fragment.bits == 16;
     bool by_squares = side_by_side || transfer->transposes;
     int at_once = by_squares ? fragment_square_elements(fragment) : 1;

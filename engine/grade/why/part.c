@@ -1,0 +1,134 @@
+#include "engine/grade/why/part.h"
+
+#include "engine/report/figures.h"
+
+#include <inttypes.h>
+
+enum { MOST_LISTED = 3, MOST_BOXES = 1024, MOST_VALUES = 256, VALUE_DIGITS = 3 };
+
+/* `above` has, for each column, one more than the index of the last box that starts there. */
+static void add_run(Part *part, guint *above, Box run)
+{
+    Box *box = above[run.column] ? &g_array_index(part->boxes, Box, above[run.column] - 1) : NULL;
+    if (box && box->columns == run.columns && box->row + box->rows == run.row) {
+        box->rows++;
+        return;
+    }
+    g_array_append_val(part->boxes, run);
+    above[run.column] = part->boxes->len;
+}
+
+static void count_element(Part *part, uint64_t index)
+{
+    uint64_t gap = index - part->last;
+    part->first = part->count == 0 ? index : part->first;
+    part->stride = part->count == 1 || (part->count > 1 && gap == part->stride) ? gap : 0;
+    part->last = index;
+    part->count++;
+}
+
+Part part_of(const TracedArray *traced, const bool *chosen)
+{
+    Shape shape = traced->array->shape;
+    Part part = {traced->area, shape, .boxes = g_array_new(FALSE, FALSE, sizeof(Box))};
+    g_autofree guint *above = g_new0(guint, shape.cols);
+    for (uint64_t row = 0; row < shape.rows; row++) {
+        for (uint64_t column = 0; column < shape.cols; column++) {
+            uint64_t start = column;
+            for (; column < shape.cols && chosen[row * shape.cols + column]; column++)
+                count_element(&part, row * shape.cols + column);
+            if (column > start)
+                add_run(&part, above, (Box){row, start, 1, column - start});
+        }
+    }
+    return part;
+}
+
+void part_clear(Part *part)
+{
+    g_clear_pointer(&part->boxes, g_array_unref);
+}
+
+bool part_is_simple(const Part *part)
+{
+    return part->boxes->len <= MOST_LISTED || (part->stride > 0 && !part->shape.is_2d);
+}
+
+static void add_index(GString *text, uint64_t first, uint64_t count)
+{
+    g_string_append_printf(text, count == 1 ? "[%" PRIu64 "]" : "[%" PRIu64 "..%" PRIu64 "]", first,
+                           first + count - 1);
+}
+
+static void add_lines(GString *text, const char *one, const char *several, uint64_t first,
+                      uint64_t count, const char *name)
+{
+    if (count == 1)
+        g_string_append_printf(text, one, first, name);
+    else
+        g_string_append_printf(text, several, first, first + count - 1, name);
+}
+
+static void add_box(GString *text, const Part *part, Box box)
+{
+    const char *name = part->area->name;
+    bool has_whole_rows = box.columns == part->shape.cols && box.columns > 1;
+    bool has_whole_columns = box.rows == part->shape.rows && box.rows > 1;
+    if (part->shape.is_2d && has_whole_rows && has_whole_columns) {
+        g_string_append_printf(text, "all of %s", name);
+    } else if (part->shape.is_2d && has_whole_rows) {
+        add_lines(text, "row %" PRIu64 " of %s", "rows %" PRIu64 " to %" PRIu64 " of %s", box.row,
+                  box.rows, name);
+    } else if (has_whole_columns) {
+        add_lines(text, "column %" PRIu64 " of %s", "columns %" PRIu64 " to %" PRIu64 " of %s",
+                  box.column, box.columns, name);
+    } else {
+        g_string_append(text, name);
+        if (part->shape.is_2d)
+            add_index(text, box.row, box.rows);
+        add_index(text, box.column, box.columns);
+    }
+}
+
+char *part_words(const Part *part)
+{
+    guint count = part->boxes->len;
+    if (count == 0)
+        return g_strdup_printf("nothing of %s", part->area->name);
+    if (count > MOST_LISTED) {
+        g_autofree char *first = lineage_element_name(part->area, part->first),
+                        *second = lineage_element_name(part->area, part->first + part->stride),
+                        *last = lineage_element_name(part->area, part->last);
+        return part_is_simple(part)
+                   ? g_strdup_printf("%s, %s and so on to %s", first, second, last)
+                   : g_strdup_printf("%s elements between %s and %s",
+                                     spell_number((double)part->count).text, first, last);
+    }
+    GString *text = g_string_new(NULL);
+    for (guint i = 0; i < count; i++) {
+        g_string_append(text, i == 0 ? "" : i + 1 < count ? ", " : " and ");
+        add_box(text, part, g_array_index(part->boxes, Box, i));
+    }
+    return g_string_free(text, FALSE);
+}
+
+static void add_values(const TracedArray *traced, Box box, GPtrArray *values)
+{
+    const Array *array = traced->array;
+    for (uint64_t i = 0; i < box.rows * box.columns; i++) {
+        size_t index =
+            (box.row + i / box.columns) * array->shape.cols + box.column + i % box.columns;
+        Exact value = element_value(array->type,
+                                    (char *)traced->initial + index * element_bytes(array->type));
+        g_ptr_array_add(values, g_strdup(element_text(array->type, value, VALUE_DIGITS).text));
+    }
+}
+
+void part_report(const Part *part, const TracedArray *traced, WhyPart *to)
+{
+    to->count = part->count;
+    to->words = part_words(part);
+    g_array_append_vals(to->boxes, part->boxes->data, MIN(part->boxes->len, MOST_BOXES));
+    for (guint i = 0; part->count <= MOST_VALUES && i < part->boxes->len; i++)
+        add_values(traced, g_array_index(part->boxes, Box, i), to->values);
+}
