@@ -47,6 +47,7 @@ static const Counterpart counterparts[] = {
     {"wgmma.wait*",            "WARPGROUP.DEP*",    CERTAIN},
     {"wgmma.mma*",             "?GMMA*",            .certainty = LANDMARK_BRANCH},
     {"shfl.*",                 "SHFL*",             CERTAIN},
+    {"match.any*",             "MATCH*",            CERTAIN},
     {"membar.*",               "MEMBAR*",           CERTAIN},
     {"nanosleep*",             "NANOSLEEP*",        CERTAIN},
     {"mma.*.e?m?.*",           "HMMA*",             CERTAIN, .per_copy = 2},

@@ -142,7 +142,16 @@ static void hear_global(void *context, const AccessEvent *event)
     Shape like = shape_like(event, LINE_BYTES);
     Operation *operation = add_access(context, event, is_piece ? ROLE_PLAIN : role, &like);
     operation->region = (uint16_t)MIN(event->touched->index, UINT16_MAX);
-    operation->wavefronts = 0;
+    operation->copy.wavefronts = operation->copy.skewed_lanes = 0;
+}
+
+static void note_landing(Operation *copy, const AccessEvent *event)
+{
+    copy->copy.wavefronts = (uint8_t)event->pattern->cost;
+    FOR_ACTIVE_LANES (lane, event->pattern->key.mask & copy->shape->lanes) {
+        uint64_t source = copy->address + copy->shape->offsets.lane[lane];
+        copy->copy.skewed_lanes += (access_lane_address(event, lane) - source) % SECTOR_BYTES != 0;
+    }
 }
 
 static void hear_shared(void *context, const AccessEvent *event)
@@ -154,7 +163,7 @@ static void hear_shared(void *context, const AccessEvent *event)
     if (role == ROLE_ASYNC_COPY) {
         Operation *copy = own_operation(record, event->request->in, role);
         if (copy)
-            copy->wavefronts = event->pattern->cost;
+            note_landing(copy, event);
         return;
     }
     Shape like = shape_like(event, WORD_BYTES);
@@ -241,8 +250,8 @@ static bool is_watched(void *context, const Instruction *in,
                        G_GNUC_UNUSED const PtxInstruction *ptx)
 {
     Role role = role_of(context, in);
-    return in->begins_ptx &&
-           (role == ROLE_MBARRIER_WAIT || role == ROLE_SLEEP || role == ROLE_CALL);
+    return in->begins_ptx && (role == ROLE_MBARRIER_WAIT || role == ROLE_SLEEP ||
+                              role == ROLE_MATCH || role == ROLE_CALL);
 }
 
 /* How often a wait fails depends on the simulator's order of warps, so only the last try is kept.
@@ -269,6 +278,15 @@ static bool has_extreme_source(const InstructionEvent *event)
            (lanes_matching(top_words, 0, exponent) | lanes_matching(top_words, exponent, exponent));
 }
 
+static uint32_t different_values(const InstructionEvent *event)
+{
+    const Plane *values = planes_of(event->warp, event->in->operands[1]);
+    uint32_t count = 0;
+    for (uint32_t left = event->lanes; left; count++)
+        left &= ~lanes_matching(values, values->lane[first_lane(left)], UINT32_MAX);
+    return count;
+}
+
 static void hear_watched(void *context, const InstructionEvent *event)
 {
     WarpRecord *record = open_record(context, event->warp);
@@ -281,6 +299,8 @@ static void hear_watched(void *context, const InstructionEvent *event)
     else if (role == ROLE_SLEEP)
         add_operation(record, in, role)->nanoseconds =
             planes_of(event->warp, in->operands[1])->lane[first_lane(event->lanes)];
+    else if (role == ROLE_MATCH)
+        add_operation(record, in, role)->values = different_values(event);
     else if (in->type && has_extreme_source(event))
         add_operation(record, in, role);
 }

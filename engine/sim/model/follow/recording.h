@@ -22,12 +22,17 @@ typedef struct {
     union {
         uint32_t phase;       /* the mbarrier's phase that it serves or awaits, or NO_PHASE */
         uint32_t words;       /* of each lane, in a local access */
-        uint32_t wavefronts;  /* of the shared end of a cp.async */
         uint32_t nanoseconds; /* of a sleep */
+        uint32_t values;      /* the different ones among the lanes of a match */
         struct {
             uint8_t number, expected_warps;
             bool waits;
         } barrier;
+        /* The shared end of a cp.async. A skewed lane lands in another part of a sector than it
+         * comes from. */
+        struct {
+            uint8_t wavefronts, skewed_lanes;
+        } copy;
     };
     uint16_t region;   /* the allocation, as the launch numbers those that it touches */
     uint8_t role;      /* Role */

@@ -23,6 +23,7 @@ typedef struct {
     uint32_t part_count;
     uint32_t repeats;    /* on consecutive lines, for each word of a local access */
     uint32_t wavefronts; /* of one repeat */
+    double skewed_share; /* see OuterRequest */
 } LineAccess;
 
 static uint32_t fewest_wavefronts(uint32_t lanes, uint32_t width)
@@ -177,7 +178,8 @@ static Issue lines_issue(Sm *sm, TimedWarp *warp, const LineAccess *access, doub
                                     .line = access->first_line + (uint64_t)part->distance + repeat,
                                     .part = part,
                                     .sectors = part->sectors,
-                                    .now = start};
+                                    .now = start,
+                                    .skewed_share = access->skewed_share};
             OuterReply reply = serve_line(sm, warp->pc, &request);
             last = (OuterReply){MAX(last.accepted, reply.accepted), MAX(last.done, reply.done)};
         }
@@ -246,7 +248,9 @@ static Issue global_issue(Sm *sm, TimedWarp *warp, const Operation *operation, d
     }
     if (in->role == ROLE_ASYNC_COPY)
         access.wavefronts =
-            MAX(access.wavefronts, MAX(operation->wavefronts, COPY_CYCLES) / access.repeats);
+            MAX(access.wavefronts, MAX(operation->copy.wavefronts, COPY_CYCLES) / access.repeats);
+    if (in->role == ROLE_ASYNC_COPY && in->skips_l1)
+        access.skewed_share = operation->copy.skewed_lanes / (double)lane_count(shape->lanes);
     return lines_issue(sm, warp, &access, now);
 }
 

@@ -1,6 +1,6 @@
 #include "engine/sim/model/sm/census.h"
 
-#include "engine/sim/model/sm/lines.h"
+#include "engine/sim/model/sm/tally.h"
 
 #include <math.h>
 
@@ -8,167 +8,14 @@
 static const double SWEEP_CORRELATION = 0.9;
 /* The share of an allocation over which one block reaches, if it reads at random. */
 static const double RANDOM_REACH = 0.125;
+/* A regular pattern has no more different strides than this, or than this share of all. */
+static const double REGULAR_STRIDES = 32, ODD_SHARE = 0.2;
 static const double DENSE_SHARE = 0.75, MANY_SHARERS = 8, REREADS = 4;
-
-typedef struct {
-    uint64_t start, end;
-} Span;
-
-typedef struct {
-    double count, x, y, xx, xy, yy;
-} Correlation;
-
-/* Atomics, by slice of L2 or by word. */
-typedef struct {
-    double places, count, hottest;
-} Heat;
-
-/* The sample's use of one allocation. */
-typedef struct {
-    Span read, written, words_span; /* the last, of the first words of atomics */
-    double read_lines, fetches, read_sectors;
-    double read_bytes; /* however often each was read */
-    double written_lines, written_sectors, written_bytes;
-    Heat slices, words;
-    int atomic_width;
-    double stored_lines, scattered_stored_lines;
-    double opening_bytes; /* of each warp's first read */
-    Span block_opening;   /* of those of the current block */
-    double opening_spans; /* the bytes of each block's, summed */
-    Span block_read;      /* of all the current block's reads */
-    double read_spans;    /* likewise summed */
-    const WarpRecord *last_reader;
-    double requested_lines, scattered_lines;
-    double counted_sectors;        /* that the whole grid read from DRAM; 0 when unknown */
-    double block_sum, block_count; /* of the lines that the current block reads */
-    Correlation sweep;
-} Tally;
-
-typedef struct {
-    GArray *tallies;
-    LineTable lines, slices, words;
-} Census;
-
-static void span_add(Span *span, uint64_t start, uint64_t end)
-{
-    if (end == 0)
-        return;
-    span->start = span->end ? MIN(span->start, start) : start;
-    span->end = MAX(span->end, end);
-}
 
 static double span_units(Span span, int unit)
 {
     uint64_t units = (span.end + (uint64_t)unit - 1) / (uint64_t)unit - span.start / (uint64_t)unit;
     return (double)MAX(units, 1);
-}
-
-static Tally *tally_of(Census *census, const Operation *operation)
-{
-    if (operation->region >= census->tallies->len)
-        g_array_set_size(census->tallies, operation->region + 1U);
-    return &g_array_index(census->tallies, Tally, operation->region);
-}
-
-static uint64_t line_of(const Operation *operation, int part)
-{
-    return operation->address / LINE_BYTES + (uint64_t)operation->shape->lines[part].distance;
-}
-
-static bool reads(const Operation *operation)
-{
-    return !operation->writes || operation->role == ROLE_ATOMIC;
-}
-
-static void span_add_lines(Span *span, const Operation *operation)
-{
-    span_add(span, line_of(operation, 0) * LINE_BYTES,
-             (line_of(operation, operation->shape->line_count - 1) + 1) * LINE_BYTES);
-}
-
-static void widen(Tally *tally, const Operation *operation)
-{
-    if (reads(operation))
-        span_add_lines(&tally->read, operation);
-    if (operation->writes)
-        span_add_lines(&tally->written, operation);
-    if (operation->role == ROLE_ATOMIC)
-        span_add(&tally->words_span, operation->address, operation->address + 1);
-}
-
-static void count_read(Tally *tally, LineState *state, uint8_t sectors)
-{
-    uint8_t before = state->present;
-    state->present |= sectors;
-    tally->read_lines += !before;
-    tally->read_sectors += sector_count(state->present & ~before);
-    tally->fetches += sector_count(fetches_of(state->present) & ~fetches_of(before)) / 2.0;
-}
-
-static void count_write(Tally *tally, LineState *state, const LinePart *part)
-{
-    tally->written_lines += !state->dirty;
-    tally->written_sectors += sector_count(part->sectors & ~state->dirty);
-    state->dirty |= part->sectors;
-    int room = sector_count(state->dirty) * SECTOR_BYTES - state->written_bytes;
-    tally->written_bytes += MIN(part->bytes, room);
-    state->written_bytes += MIN(part->bytes, room);
-}
-
-static void heat_add(Heat *heat, LineTable *table, uint64_t place)
-{
-    LineState *state = line_table_get(table, place);
-    heat->places += state->atomics++ == 0;
-    heat->count++;
-    heat->hottest = MAX(heat->hottest, state->atomics);
-}
-
-static void count_opening(Tally *tally, const Operation *operation)
-{
-    uint64_t bytes = (uint64_t)operation->shape->distinct * operation->shape->width;
-    tally->opening_bytes += (double)bytes;
-    span_add_lines(&tally->block_opening, operation);
-}
-
-static void count_operation(Census *census, const WarpRecord *warp, const Operation *operation)
-{
-    Tally *tally = tally_of(census, operation);
-    const Shape *shape = operation->shape;
-    widen(tally, operation);
-    if (operation->writes) {
-        tally->stored_lines += shape->line_count;
-        tally->scattered_stored_lines += shape->is_scattered ? shape->line_count : 0;
-    }
-    if (reads(operation)) {
-        if (tally->last_reader != warp)
-            count_opening(tally, operation);
-        tally->last_reader = warp;
-        span_add_lines(&tally->block_read, operation);
-        tally->read_bytes += shape->distinct * shape->width;
-        tally->requested_lines += shape->line_count;
-        tally->scattered_lines += shape->is_scattered ? shape->line_count : 0;
-        tally->block_sum += (double)(line_of(operation, 0) % UINT32_MAX);
-        tally->block_count++;
-    }
-    for (int i = 0; i < shape->line_count; i++) {
-        LineState *state = line_table_get(&census->lines, line_of(operation, i));
-        if (reads(operation))
-            count_read(tally, state, shape->lines[i].sectors);
-        if (operation->writes)
-            count_write(tally, state, &shape->lines[i]);
-        if (operation->role == ROLE_ATOMIC)
-            heat_add(&tally->slices, &census->slices, line_of(operation, i) / SLICE_LINES);
-    }
-    if (operation->role == ROLE_ATOMIC) {
-        heat_add(&tally->words, &census->words, operation->address);
-        tally->atomic_width = shape->width;
-    }
-}
-
-static void correlate(Correlation *sums, double x, double y)
-{
-    *sums = (Correlation){sums->count + 1,  sums->x + x,      sums->y + y,
-                          sums->xx + x * x, sums->xy + x * y, sums->yy + y * y};
 }
 
 static bool sweeps(Correlation sums)
@@ -178,53 +25,6 @@ static bool sweeps(Correlation sums)
     double y_variance = sums.count * sums.yy - sums.y * sums.y;
     return y_variance > sums.count * sums.count &&
            fabs(covariance) > SWEEP_CORRELATION * sqrt(x_variance * y_variance);
-}
-
-static void count_block(Census *census, const BlockRecord *record, bool is_probe)
-{
-    for (uint32_t warp = 0; warp < record->warp_count; warp++) {
-        const GArray *operations = record->warps[warp].operations;
-        for (guint i = 0; i < operations->len; i++) {
-            const Operation *operation = &g_array_index(operations, Operation, i);
-            if (!operation->shape || operation->space != PTX_SPACE_GLOBAL)
-                continue;
-            if (is_probe)
-                widen(tally_of(census, operation), operation);
-            else
-                count_operation(census, &record->warps[warp], operation);
-        }
-    }
-    for (guint i = 0; i < census->tallies->len; i++) {
-        Tally *tally = &g_array_index(census->tallies, Tally, i);
-        if (tally->block_count > 0)
-            correlate(&tally->sweep, record->index, tally->block_sum / tally->block_count);
-        tally->block_sum = tally->block_count = 0;
-        tally->opening_spans += (double)(tally->block_opening.end - tally->block_opening.start);
-        tally->read_spans += (double)(tally->block_read.end - tally->block_read.start);
-        tally->block_opening = tally->block_read = (Span){0};
-    }
-}
-
-/* Allocations lie far apart, so a counted one belongs to the tally whose addresses it holds. */
-static void take_counts(Tally *tally, const GArray *counted)
-{
-    uint64_t inside = MAX(tally->read.end, tally->written.end);
-    const BufferUse *own = NULL;
-    for (guint i = 0; i < counted->len; i++)
-        if (g_array_index(counted, BufferUse, i).base < inside)
-            own = &g_array_index(counted, BufferUse, i);
-    if (!own)
-        return;
-    tally->counted_sectors = (double)own->read_sectors;
-    if (own->read_end)
-        span_add(&tally->read, own->base + own->read_start, own->base + own->read_end);
-    if (own->write_end)
-        span_add(&tally->written, own->base + own->write_start, own->base + own->write_end);
-    if (own->atomic_end) {
-        span_add(&tally->words_span, own->base + own->atomic_start, own->base + own->atomic_end);
-        span_add(&tally->read, own->base + own->atomic_start, own->base + own->atomic_end);
-        span_add(&tally->written, own->base + own->atomic_start, own->base + own->atomic_end);
-    }
 }
 
 static double least_line_cycles(const Costs *costs, double lines, Span span, bool scattered)
@@ -248,6 +48,15 @@ static bool is_read_whole_at_first(const RegionUse *use, const Tally *tally,
     return use->sharers >= MANY_SHARERS && is_about_one(share) && is_about_one(density);
 }
 
+/* By lanes, or by whole warps that gather rows. Lanes that each walk a row of a sparse matrix are
+ * scattered too, but within their block's own part. */
+static bool is_read_at_random(const Tally *tally, bool scattered, const CensusRequest *request)
+{
+    bool gathers_rows = tally->odd_strides > MAX(REGULAR_STRIDES, ODD_SHARE * tally->strides);
+    double block_span = tally->read_spans / request->records->len;
+    return (scattered || gathers_rows) && block_span > RANDOM_REACH * span_units(tally->read, 1);
+}
+
 static void infer_reads(RegionUse *use, const Tally *tally, const CensusRequest *request,
                         const Costs *costs)
 {
@@ -262,10 +71,7 @@ static void infer_reads(RegionUse *use, const Tally *tally, const CensusRequest 
 
     use->useful_bytes = MIN(tally->read_bytes * request->replication, use->fetches * FETCH_BYTES);
     bool scattered = tally->scattered_lines > tally->requested_lines / 2;
-    /* Lanes that each walk a row of a sparse matrix are scattered, but within their block's part.
-     */
-    double block_span = tally->read_spans / request->records->len;
-    use->at_random = scattered && block_span > RANDOM_REACH * span_units(tally->read, 1);
+    use->at_random = is_read_at_random(tally, scattered, request);
     use->is_reread = !scattered && tally->read_bytes * request->replication >
                                        REREADS * use->fetches * FETCH_BYTES;
     use->read_again = !sweeps(tally->sweep) && unshared > use->fetches;
@@ -340,21 +146,10 @@ static void infer_atomics(RegionUse *use, const Tally *tally, double replication
 
 GArray *census_take(const CensusRequest *request, const Costs *costs)
 {
-    g_autoptr(GArray) tallies = g_array_new(FALSE, TRUE, sizeof(Tally));
-    Census census = {.tallies = tallies};
-    for (guint i = 0; i < request->records->len; i++)
-        count_block(&census, request->records->pdata[i], false);
-    for (guint i = 0; request->probes && i < request->probes->len; i++)
-        count_block(&census, request->probes->pdata[i], true);
-    line_table_clear(&census.lines);
-    line_table_clear(&census.slices);
-    line_table_clear(&census.words);
-
+    g_autoptr(GArray) tallies = tallies_take(request);
     double dirty_bytes = 0, all_bytes = 0;
     for (guint i = 0; i < tallies->len; i++) {
-        Tally *tally = &g_array_index(tallies, Tally, i);
-        if (request->counted)
-            take_counts(tally, request->counted);
+        const Tally *tally = &g_array_index(tallies, Tally, i);
         double written = written_lines(tally, request->replication);
         double read =
             MIN(tally->read_lines * request->replication, span_units(tally->read, LINE_BYTES));

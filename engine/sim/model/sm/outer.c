@@ -113,14 +113,22 @@ static double fetch(Outer *outer, const OuterRequest *request, double now, doubl
                              2 * next_chance(outer) * queueing;
 }
 
+/* A skewed line is sent twice over, and a part of one takes a sector more ("copy rows"). */
+static double sectors_sent(const OuterRequest *request)
+{
+    int sectors = sector_count(request->sectors);
+    return sectors + request->skewed_share * (sectors == LINE_SECTORS ? sectors : 1);
+}
+
 OuterReply outer_read(Outer *outer, const OuterRequest *request, double in_flight)
 {
     const Costs *costs = outer->costs;
-    int sectors = sector_count(request->sectors);
+    double sectors = sectors_sent(request);
     outer->read_sectors += sectors;
     double port_cycles = MAX(sectors * (request->is_bulk ? costs->bulk_port : costs->read_port), 1);
     const RegionUse *use = use_of(outer, request->region);
-    double shared_share = use ? 1 - 1 / use->companions : 0;
+    /* Nsight Compute counts all of a skewed copy's sectors at L2, so those do not merge. */
+    double shared_share = use && request->skewed_share == 0 ? 1 - 1 / use->companions : 0;
     double merging = 1 + (costs->l2_merging - 1) * shared_share * shared_share;
     double l2_cycles =
         MAX(sectors * costs->l2_read_sector, costs->l2_read_request) * outer->crowd / merging;

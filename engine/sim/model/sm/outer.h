@@ -32,6 +32,8 @@ typedef struct {
     uint8_t sectors; /* those of the part that L1 lacks */
     double now;
     bool is_bulk;
+    /* Of a copy past L1, the lanes that land half a sector off, as in rows padded by 16 bytes. */
+    double skewed_share;
 } OuterRequest;
 
 typedef struct {

@@ -144,6 +144,8 @@ Issue unit_issue(Sm *sm, TimedWarp *warp, Cycle cycle)
         return at_once;
     case ROLE_CONSTANT:
         return operation ? constant_issue(sm, operation, now) : indexed_issue(sm, 1, now);
+    case ROLE_MATCH: /* "match any of 8 values" */
+        return indexed_issue(sm, operation ? operation->values : 1, now);
     case ROLE_SHUFFLE:
         return banks_issue(sm, sm->costs->shuffle_latency, STALL_SHORT_SCOREBOARD, now);
     case ROLE_GROUP_PRODUCT: return group_product_issue(sm, warp, in, now);
