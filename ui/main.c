@@ -116,6 +116,19 @@ static void split_short_options(const Command *command, GPtrArray *words)
     }
 }
 
+/* gdb's long options take one dash too, as in -ex. */
+static void double_lone_dashes(const Command *command, GPtrArray *words)
+{
+    for (guint at = 1; at < words->len; at++) {
+        const char *word = words->pdata[at];
+        for (const GOptionEntry *option = command->options; option && option->long_name; option++) {
+            g_autofree char *doubled = g_strconcat("--", option->long_name, NULL);
+            if (!option->short_name && g_str_equal(word, doubled + 1))
+                words->pdata[at] = (char *)g_intern_string(doubled);
+        }
+    }
+}
+
 static bool parse_options(const Command *command, int *count, char ***words, GError **error)
 {
     bool named = *command->name != '\0';
@@ -164,8 +177,10 @@ static int run(char **argv, GError **error)
     for (; *argv && !g_str_equal(*argv, "--"); argv++)
         g_ptr_array_add(words, *argv);
     const Command *command = take_command(words, error);
-    if (command)
+    if (command) {
+        double_lone_dashes(command, words);
         split_short_options(command, words);
+    }
     int count = (int)words->len;
     g_ptr_array_add(words, NULL);
     char **arguments = (char **)words->pdata;

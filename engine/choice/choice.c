@@ -78,7 +78,8 @@ Device *device_open(const DeviceChoice *choice, const DeviceOptions *options, GE
                                   .memory_limit = given.memory_limit,
                                   .output_limit = given.output_limit,
                                   .progress = given.progress,
-                                  .progress_context = given.progress_context});
+                                  .progress_context = given.progress_context,
+                                  .tap = given.tap});
 }
 
 bool device_survey(GpuSurvey *survey, GError **error)

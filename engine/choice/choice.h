@@ -36,6 +36,7 @@ typedef struct {
      * then gives DEVICE_TIMEOUT. */
     bool (*progress)(void *context, const char *kernel, uint64_t blocks_done, uint64_t blocks);
     void *progress_context;
+    LaunchTap tap;
 } DeviceOptions;
 
 /* Opens a resolved choice. `options` may be NULL. Only a real GPU can fail to open; once one has

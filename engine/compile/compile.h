@@ -25,6 +25,8 @@ typedef struct {
     bool trusted;
     /* compile_disassemble will follow, so its work may begin as soon as the cubin is made. */
     bool to_be_listed;
+    /* The Program gets the PTX of compile_for_debugging, and keeps its true figures. */
+    bool debugged;
 } CompileRequest;
 
 /* What findings and profiles will call the request's file, as a new string. */

@@ -29,6 +29,7 @@ typedef struct {
     char *listing;            /* of the cubin, for sass_read; NULL until compile_disassemble */
     Disassembly *disassembly; /* under way, to give that; may be NULL */
     char *toolkit_include;    /* code from headers under here is attributed to its caller */
+    bool debugged;            /* as its request was */
     int kernel_count;
     KernelInfo *kernels;
 } Program;

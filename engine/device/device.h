@@ -39,6 +39,11 @@ static inline bool device_status_is_refusal(DeviceStatus status)
             status == DEVICE_COOPERATIVE_TOO_LARGE);
 }
 
+/* Of a matrix, in bytes; zeros for what has no rows. */
+typedef struct {
+    uint64_t bytes, pitch;
+} Rows;
+
 typedef struct {
     size_t bytes;
     int gpu;
@@ -46,6 +51,7 @@ typedef struct {
     const char *name;
     int element_bytes;
     bool is_dense; /* all of it is about to be written, so it may as well have large pages */
+    Rows rows;
 } AllocationRequest;
 
 /* A program loaded on a device, which owns it. The Program must outlive the device. */
@@ -66,6 +72,12 @@ typedef struct {
     bool exclusive;
     bool traced; /* keep a trace and each line's PTX, for pictures */
 } Launch;
+
+/* Is shown each launch before it runs on a simulator, which waits meanwhile. */
+typedef struct {
+    void (*hear)(void *context, const Launch *launch); /* may be NULL */
+    void *context;
+} LaunchTap;
 
 /* Where a launch leaves its results. Any member may be NULL. */
 typedef struct {

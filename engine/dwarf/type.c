@@ -33,6 +33,11 @@ void dwarf_types_free(DwarfTypes *types)
     g_free(types);
 }
 
+const GPtrArray *dwarf_types_list(const DwarfTypes *types)
+{
+    return types->types;
+}
+
 const char *dwarf_types_keep_name(DwarfTypes *types, const char *name)
 {
     return name ? g_string_chunk_insert_const(types->names, name) : NULL;

@@ -47,6 +47,9 @@ typedef struct DwarfTypes DwarfTypes;
 DwarfTypes *dwarf_types_new(void);
 void dwarf_types_free(DwarfTypes *types);
 
+/* DwarfType: all of them. */
+const GPtrArray *dwarf_types_list(const DwarfTypes *types);
+
 const char *dwarf_types_keep_name(DwarfTypes *types, const char *name);
 /* A new type with no members, for the caller to fill in. */
 DwarfType *dwarf_types_add(DwarfTypes *types, DwarfTypeKind kind, const char *name, uint64_t bytes);

@@ -47,6 +47,7 @@ static HostProgram *build(const Run *run, const GpuModel *model, bool real_runti
                           const char *folder, GError **error)
 {
     const RunRequest *request = run->request;
+    bool is_listed = !real_runtime && !request->debugged;
     HostBuildRequest build = {.source = {.path = request->path,
                                          .text = run->report->source,
                                          .name = run->report->file,
@@ -54,13 +55,14 @@ static HostProgram *build(const Run *run, const GpuModel *model, bool real_runti
                                          .include_dirs = request->include_dirs,
                                          .defines = request->defines,
                                          .trusted = true,
-                                         .to_be_listed = !real_runtime},
+                                         .to_be_listed = is_listed,
+                                         .debugged = request->debugged},
                               .options = request->nvcc_options,
                               .folder = folder,
                               .real_runtime = real_runtime};
     HostProgram *program = host_build(&build, run->report->findings, error);
     g_autoptr(GError) problem = NULL;
-    if (program && !real_runtime && !compile_disassemble(program->program, &problem))
+    if (program && is_listed && !compile_disassemble(program->program, &problem))
         report_add_note(run->report, "Times are only rough estimates from counts. %s.",
                         problem->message);
     return program;

@@ -19,6 +19,7 @@ typedef struct {
 typedef struct {
     const char *path;
     const char *const *include_dirs, *const *defines, *const *nvcc_options, *const *arguments;
+    bool debugged; /* see CompileRequest */
     DeviceChoice device;
     Interconnect interconnect;
     double scale;

@@ -88,6 +88,7 @@ typedef struct {
     GPtrArray *results, *parameters; /* PtxVariable */
     GPtrArray *variables;            /* PtxVariable, from every scope of the body */
     GByteArray *register_bits;       /* the width of each register; 1 for a predicate */
+    uint32_t kept_registers;         /* so many of the last must outlive their last use */
     GArray *instructions;            /* PtxInstruction */
     GArray *labels;                  /* PtxLabel */
     uint32_t max_threads[3], required_threads[3], cluster[3]; /* zeros when not declared */

@@ -144,9 +144,17 @@ static DeviceStatus sim_copy(Device *device, DevicePtr to, DevicePtr from, size_
     return DEVICE_OK;
 }
 
+static void show_to_tap(Device *device, const Launch *launch)
+{
+    LaunchTap tap = simulator_of(device)->options.tap;
+    if (tap.hear && plan_check(launch, NULL) == DEVICE_OK)
+        tap.hear(tap.context, launch);
+}
+
 static DeviceStatus sim_launch(Device *device, const Launch *launch, LaunchResults results)
 {
     g_assert(has_gpu(device, launch->gpu));
+    show_to_tap(device, launch);
     return launch_run(launch, results);
 }
 
@@ -159,6 +167,7 @@ static DeviceStatus sim_check_launch(Device *device, const Launch *launch, Findi
 static RunningLaunch *sim_start(Device *device, const Launch *launch, LaunchResults results)
 {
     g_assert(has_gpu(device, launch->gpu));
+    show_to_tap(device, launch);
     return launch_start(launch, results);
 }
 

@@ -16,6 +16,7 @@
     X(run)           \
     X(edit)          \
     X(check)         \
+    X(debug)         \
     X(hint)          \
     X(reset)         \
     X(solution)      \

@@ -53,7 +53,7 @@ static bool run_confined(const Session *session, HostRequest request, HostResult
                                   : MAX(cpu_seconds, HOST_SECONDS);
     request.child = (ConfineRequest){.argv = (const char *[]){request.program->executable, NULL},
                                      .scratch = scratch,
-                                     .limits = {.seconds = 300,
+                                     .limits = {.seconds = session->request->follower ? 0 : 300,
                                                 .cpu_seconds = cpu_seconds * (double)allowance,
                                                 .memory_bytes = 2 * allowance << 30,
                                                 .tasks = 256,

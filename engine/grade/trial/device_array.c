@@ -101,6 +101,9 @@ DevicePtr device_array_bind(lua_State *lua, int index, const char *name)
                                  .name = name ? array->name : NULL,
                                  .element_bytes = (int)element_bytes(array->type),
                                  .is_dense = trial_is_modelled(trial)};
+    uint64_t row_bytes = array->shape.cols * element_bytes(array->type);
+    if (array->shape.rows > 1 && array->shape.cols > 1)
+        request.rows = (Rows){row_bytes, row_bytes};
     DeviceArray bound = {array, trial_allocate(lua, &request), .anchor = trial_anchor(lua, index)};
     g_array_append_val(trial->device_arrays, bound);
     /* Poisoned anew, since a script may keep one output for all its cases. */

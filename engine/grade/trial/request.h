@@ -9,6 +9,15 @@
 /* `lab verify` spoils the solution's work, to prove that the lab notices. */
 typedef enum { SPOIL_NONE, SPOIL_SKIP_LAUNCHES, SPOIL_ZERO_OUTPUTS } Spoil;
 
+/* A debugger, for which the cases that everyone can see are run on the simulator, for no points,
+ * with the learner's file built for debugging. */
+typedef struct {
+    LaunchTap tap; /* its context is that of the other two */
+    void (*on_case)(void *context, const char *name);
+    /* `failure` is NULL if the case has passed. */
+    void (*on_verdict)(void *context, const char *failure, const GString *output);
+} CaseFollower;
+
 /* A zero in any member after `file` means its default. Nothing here need outlive grade_start. */
 typedef struct {
     const Lab *lab;
@@ -29,6 +38,7 @@ typedef struct {
     /* Jobs that have this folder in common use each GPU one at a time, and model each of the lab's
      * own files once, even with no cache. */
     const char *common_folder;
+    const CaseFollower *follower;
     Spoil spoil;
     Device *gpu; /* stands in for the machine's own, which is then not looked for */
 } GradeRequest;

@@ -41,7 +41,8 @@ static Build *compile_file(Trial *trial, const char *file, GError **error)
                               .text = text,
                               .model = &trial->model,
                               .include_dirs = (const char *[]){headers, NULL},
-                              .trusted = file != NULL};
+                              .trusted = file != NULL,
+                              .debugged = !file && trial->session->request->follower};
     return build_new(&request, trial->session->spec->constants, file ? ignored : trial->findings,
                      error);
 }

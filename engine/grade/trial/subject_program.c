@@ -23,7 +23,8 @@ static HostProgram *build(Trial *trial, const Signature *signature, const char *
     HostBuildRequest request = {.source = {.path = path,
                                            .text = text,
                                            .model = &trial->model,
-                                           .include_dirs = (const char *[]){headers, NULL}},
+                                           .include_dirs = (const char *[]){headers, NULL},
+                                           .debugged = !file && session->request->follower},
                                 .folder = folder,
                                 .entry = signature->name};
     g_autoptr(Findings) ignored = findings_new();

@@ -253,6 +253,13 @@ static Device *open_simulator(Session *session, const CaseSpec *subject, bool is
         options.block_instruction_limit = options.idle_work_limit = 0;
         options.block_work_limit = MODELLING_BLOCK_WORK;
     }
+    const CaseFollower *follower = session->request->follower;
+    if (follower) {
+        enum { UNOPTIMISED = 32 }; /* at most this many times the instructions */
+        options.instruction_limit *= UNOPTIMISED;
+        options.block_instruction_limit *= UNOPTIMISED;
+        options.tap = follower->tap;
+    }
     return device_open(&choice, &options, NULL);
 }
 

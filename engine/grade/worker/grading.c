@@ -3,6 +3,7 @@
 #include "engine/grade/lua/library.h"
 #include "engine/grade/spec/sizes.h"
 #include "engine/grade/worker/checks.h"
+#include "engine/grade/worker/followed.h"
 #include "engine/grade/worker/one_case.h"
 
 #include "engine/base/error.h"
@@ -103,6 +104,8 @@ static bool run_session(Session *session, GradeRequest *request, GError **error)
         !device_choice_resolve(&choice, error))
         return false;
     request->source = session->report->source;
+    if (request->follower)
+        return followed_run(session, error);
     bool has_gpu = choice.kind == CHOICE_GPU || request->gpu;
     return (session->only_case ? one_case_run : checks_run)(session,
                                                             has_gpu && can_use_gpu(session), error);

@@ -11,8 +11,6 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-enum { WORKER_PIPE = 3 };
-
 static void send_progress(void *context, const GradeProgress *progress)
 {
     const WorkerSetup *setup = context;
@@ -32,8 +30,7 @@ static void send_provisional(G_GNUC_UNUSED void *context, const Report *report)
     send_report('V', report);
 }
 
-/* Leaves it no terminal, no other job's pipe, and none of the parent's handlers. */
-static void cut_loose(const WorkerSetup *setup)
+void worker_cut_loose(const WorkerSetup *setup)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() != setup->parent)
@@ -58,7 +55,7 @@ static void cut_loose(const WorkerSetup *setup)
 
 void worker_run(WorkerSetup setup, const GradeRequest *request)
 {
-    cut_loose(&setup);
+    worker_cut_loose(&setup);
     alarm(setup.time_limit);
     Report *report =
         session_grade(request, setup.scratch, (Onlooker){send_progress, send_provisional, &setup});

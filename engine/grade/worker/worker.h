@@ -18,5 +18,11 @@ typedef struct {
     const char *scratch; /* an empty folder */
 } WorkerSetup;
 
+enum { WORKER_PIPE = 3 };
+
+/* Leaves a fresh fork no terminal, no other job's pipe, and none of the parent's handlers. Its own
+ * pipe becomes WORKER_PIPE. */
+void worker_cut_loose(const WorkerSetup *setup);
+
 /* For a process that has just been forked. */
 G_GNUC_NORETURN void worker_run(WorkerSetup setup, const GradeRequest *request);

@@ -158,6 +158,7 @@ typedef struct {
     uint32_t *parameter_offsets, *result_offsets;
     bool recursive;
     uint32_t first_plane, plane_count, first_predicate, predicate_count;
+    Operand *kept; /* where each of the PTX's `kept_registers` is; 0 if no code mentions it */
 } Function;
 
 #define EXIT_PC UINT32_MAX

@@ -198,6 +198,8 @@ Facts facts_of(const DecodedKernel *kernel, const PtxFunction *function, const F
     for (guint i = 0; i < function->register_bits->len; i++)
         if (facts.registers[i].definitions == 0)
             facts.registers[i].value = value_with(0, 0, NO_VARIABLE);
+    for (guint i = 1; i <= function->kept_registers; i++)
+        facts.registers[function->register_bits->len - i].temporary = false;
     /* Knowledge only shrinks, so this ends. Only shared addresses need it. */
     for (walk.changed = kernel->shared->len > 0; walk.changed;) {
         walk.changed = false;

@@ -182,7 +182,9 @@ static void decode_function(Decoder *d, Function *function)
     d->merged = merge_shared_accesses(&d->facts, &d->flow);
     d->decoded = g_new0(bool, function->ptx->instructions->len + 1);
     d->factors = g_new0(Operand, function->ptx->register_bits->len + 1);
-    d->product_registers = find_product_registers(function->ptx);
+    /* Unoptimised code puts a wgmma's sums back in their array at once, which is no use of them. */
+    d->product_registers =
+        d->module->program->debugged ? NULL : find_product_registers(function->ptx);
     d->homes = g_new0(Operand, function->ptx->register_bits->len + 1);
     for (size_t i = 0; i < G_N_ELEMENTS(d->free_homes); i++)
         d->free_homes[i] = g_array_new(FALSE, FALSE, sizeof(Operand));
@@ -198,6 +200,10 @@ static void decode_function(Decoder *d, Function *function)
     }
     function->plane_count = kernel->plane_count - function->first_plane;
     function->predicate_count = kernel->predicate_count - function->first_predicate;
+    uint32_t kept = function->ptx->kept_registers;
+    function->kept = decoder_allocate(d, (kept + 1) * sizeof(Operand));
+    memcpy(function->kept, d->homes + function->ptx->register_bits->len - kept,
+           kept * sizeof(Operand));
 
     for (size_t i = 0; i < G_N_ELEMENTS(d->free_homes); i++)
         g_array_unref(d->free_homes[i]);

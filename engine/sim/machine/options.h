@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/hardware/model.h"
+#include "engine/device/device.h"
 
 /* A zero in any member means its default. */
 typedef struct {
@@ -20,6 +20,7 @@ typedef struct {
      * stops the launch, which then gives DEVICE_TIMEOUT. */
     bool (*progress)(void *context, const char *kernel, uint64_t blocks_done, uint64_t blocks);
     void *progress_context;
+    LaunchTap tap;
 } SimOptions;
 
 #define SIM_DEFAULT_INSTRUCTION_LIMIT UINT64_C(20000000000)

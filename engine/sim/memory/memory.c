@@ -101,11 +101,30 @@ Allocation *memory_allocate(AddressSpace *space, const AllocationRequest *reques
                                    .gpu = request->gpu,
                                    .name = g_strdup(request->name),
                                    .element_bytes = request->element_bytes,
+                                   .rows = request->rows,
                                    .written = (uint32_t *)(void *)(data + round_up(bytes, BITS)),
                                    .unwritten_is_zero = true});
     space->next = following;
     space->used[request->gpu] += bytes;
     return allocation;
+}
+
+Allocation *memory_restore(AddressSpace *space, DevicePtr base, const AllocationRequest *request,
+                           bool is_live)
+{
+    DevicePtr next = space->next;
+    space->next = SIM_ADDRESS_START;
+    Allocation *made = memory_allocate(space, request);
+    space->next = next;
+    if (!made)
+        return NULL;
+    if (!is_live)
+        memory_release(space, made->base);
+    g_autofree Allocation *moved = g_ptr_array_steal_index(
+        space->allocations, count_starting_by(space, SIM_ADDRESS_START) - 1);
+    g_assert(moved == made);
+    moved->base = base;
+    return insert(space, *moved);
 }
 
 bool memory_map(AddressSpace *space, DevicePtr address, void *data, uint64_t bytes)

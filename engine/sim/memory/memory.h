@@ -15,6 +15,7 @@ typedef struct {
     int gpu;       /* or HOST_MEMORY */
     char *name;    /* may be NULL */
     int element_bytes;
+    Rows rows;
 
     uint32_t *written;       /* a bit for each byte; NULL for host memory */
     uint64_t written_prefix; /* every byte below this has been written */
@@ -33,6 +34,11 @@ void memory_clear(AddressSpace *space);
 
 /* Zeroed and unwritten; NULL when a limit is reached. */
 Allocation *memory_allocate(AddressSpace *space, const AllocationRequest *request);
+/* Puts back an allocation of another address space, at its old `base`, as device memory even if it
+ * was the host's. It is zeroed and unwritten, or freed unless `is_live`. NULL if there is no room.
+ */
+Allocation *memory_restore(AddressSpace *space, DevicePtr base, const AllocationRequest *request,
+                           bool is_live);
 bool memory_map(AddressSpace *space, DevicePtr address, void *data, uint64_t bytes);
 bool memory_release(AddressSpace *space, DevicePtr address);
 

@@ -82,6 +82,14 @@ void mma_anatomy(Warp *warp, const Instruction *in, ProductAnatomy *anatomy)
         read_depths(mma, planes_of(warp, in->operands[1]), anatomy->depths);
 }
 
+bool mma_registers(const Instruction *in, ProductRegisters *held)
+{
+    const WarpProduct *mma = in->extra;
+    if (in->run == run_mma)
+        *held = (ProductRegisters){&mma->product, {&mma->a, &mma->b, &mma->c, &mma->d}};
+    return in->run == run_mma;
+}
+
 void emit_warp_product(Decoder *d, Product p)
 {
     d->failed |= p.m * p.terms > MAX_WARP_ENTRIES || p.k * p.n > MAX_WARP_ENTRIES ||

@@ -3,6 +3,7 @@
 #include "engine/sim/machine/async.h"
 #include "engine/sim/machine/polling.h"
 #include "engine/sim/tensor/anatomy.h"
+#include "engine/sim/tensor/mma.h"
 
 enum { WARP_ROWS = 16 }; /* of A and of the sums, in each warp's registers */
 
@@ -180,6 +181,15 @@ static void run_wgmma(Warp *warp, const Instruction *in, uint32_t mask)
     }
     multiply(warp, in);
     release_warpgroup(warp, in);
+}
+
+bool wgmma_registers(const Instruction *in, ProductRegisters *held)
+{
+    const GroupProduct *wgmma = in->extra;
+    if (in->run == run_wgmma)
+        *held = (ProductRegisters){&wgmma->product,
+                                   {wgmma->a.planes ? &wgmma->a : NULL, NULL, NULL, &wgmma->d}};
+    return in->run == run_wgmma;
 }
 
 static void bind_options(Decoder *d, GroupProduct *wgmma)

@@ -1,0 +1,43 @@
+/* An image is all that is needed to run one launch again somewhere else: the program, the launch
+ * and the device's memory just before it. The process that runs a lab or a program writes one for
+ * each launch, as frames on a stream, and the debugger reads them. */
+#pragma once
+
+#include "engine/sim/machine/module.h"
+
+/* What launches have in common: the code, and the simulator that runs it. */
+typedef struct {
+    Program program; /* without kernels */
+    SimOptions options;
+    GBytes *frame; /* that it was read from */
+} ImageBuild;
+
+typedef struct {
+    const ImageBuild *build; /* the reader's */
+    KernelInfo kernel;
+    Launch launch; /* without a module */
+    GVariant *description;
+    GPtrArray *chunks;  /* GBytes: pieces of memory, shared with the image before where equal */
+    uint64_t own_bytes; /* of those that are not */
+} LaunchImage;
+
+void image_free(LaunchImage *image);
+
+/* Makes the module's simulator as the launch found it. False if there is no room. */
+bool image_restore(const LaunchImage *image, DeviceModule *module);
+
+/* The most memory with contents that an image holds. */
+#define IMAGE_MAX_BYTES (UINT64_C(1) << 30)
+
+/* Hands `send` one frame after another. `last_build` starts as NULL and is the caller's to free.
+ * False, with nothing sent, beyond IMAGE_MAX_BYTES. */
+typedef void FrameSender(void *context, GBytes *frame);
+bool image_write(const Launch *launch, GBytes **last_build, FrameSender *send, void *context);
+
+/* It must outlive its images. */
+typedef struct ImageReader ImageReader;
+
+ImageReader *image_reader_new(void);
+void image_reader_free(ImageReader *reader);
+/* Gives an image with its last frame, and NULL for the others. */
+LaunchImage *image_reader_take(ImageReader *reader, GBytes *frame);

@@ -1,0 +1,245 @@
+#include "engine/base/numbers.h"
+#include "engine/debug/replay/image.h"
+#include "engine/debug/replay/image_format.h"
+
+struct ImageReader {
+    GPtrArray *builds; /* ImageBuild */
+    const ImageBuild *build;
+    GHashTable *earlier; /* the address in a header to its chunk, in the last image */
+    GPtrArray *chunks;   /* of the image that is coming */
+    uint64_t own_bytes;
+};
+
+static const FrameHeader *header_of(GBytes *frame)
+{
+    return g_bytes_get_data(frame, NULL);
+}
+
+static GVariant *value_of(GBytes *frame)
+{
+    g_autoptr(GBytes) body = g_bytes_new_from_bytes(frame, sizeof(FrameHeader),
+                                                    g_bytes_get_size(frame) - sizeof(FrameHeader));
+    g_autoptr(GVariant) boxed =
+        g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE_VARIANT, body, TRUE));
+    return g_variant_get_variant(boxed);
+}
+
+static void build_free(void *pointer)
+{
+    ImageBuild *build = pointer;
+    g_free(build->program.file);
+    g_free(build->program.ptx);
+    g_free(build->program.toolkit_include);
+    g_bytes_unref(build->frame);
+    g_free(build);
+}
+
+static GPtrArray *chunks_new(void)
+{
+    return g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+}
+
+ImageReader *image_reader_new(void)
+{
+    ImageReader *reader = g_new(ImageReader, 1);
+    *reader = (ImageReader){.builds = g_ptr_array_new_with_free_func(build_free),
+                            .earlier = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL,
+                                                             (GDestroyNotify)g_bytes_unref),
+                            .chunks = chunks_new()};
+    return reader;
+}
+
+void image_reader_free(ImageReader *reader)
+{
+    g_ptr_array_unref(reader->builds);
+    g_hash_table_unref(reader->earlier);
+    g_ptr_array_unref(reader->chunks);
+    g_free(reader);
+}
+
+static const ImageBuild *read_build(ImageReader *reader, GBytes *frame)
+{
+    for (guint i = 0; i < reader->builds->len; i++)
+        if (g_bytes_equal(((ImageBuild *)reader->builds->pdata[i])->frame, frame))
+            return reader->builds->pdata[i];
+    ImageBuild *build = g_new(ImageBuild, 1);
+    *build =
+        (ImageBuild){.program.debugged = true, .options.threads = 1, .frame = g_bytes_ref(frame)};
+    Program *program = &build->program;
+    SimOptions *options = &build->options;
+    g_autoptr(GVariant) value = value_of(frame);
+    g_autofree char *model = NULL;
+    g_variant_get(value, BUILD_TYPE, &program->file, &program->ptx, &program->toolkit_include,
+                  &model, &options->gpu_count, &options->instruction_limit,
+                  &options->block_instruction_limit, &options->idle_instruction_limit,
+                  &options->idle_work_limit);
+    options->model = gpu_model_find(model);
+    options->memory_limit = UINT64_MAX;
+    g_ptr_array_add(reader->builds, build);
+    return build;
+}
+
+static void read_chunk(ImageReader *reader, GBytes *frame)
+{
+    GBytes *earlier = g_hash_table_lookup(reader->earlier, &header_of(frame)->address);
+    bool is_same = earlier && g_bytes_equal(earlier, frame);
+    g_ptr_array_add(reader->chunks, g_bytes_ref(is_same ? earlier : frame));
+    reader->own_bytes += is_same ? 0 : g_bytes_get_size(frame);
+}
+
+static void forget_if_empty(char **text)
+{
+    if (!**text)
+        g_clear_pointer(text, g_free);
+}
+
+static void read_kernel(LaunchImage *image)
+{
+    KernelInfo *kernel = &image->kernel;
+    g_autoptr(GVariant) parameters = NULL;
+    g_variant_get_child(image->description, PART_KERNEL, KERNEL_TYPE, &kernel->symbol,
+                        &kernel->name, &kernel->line, &kernel->registers, &kernel->shared_bytes,
+                        &parameters);
+    kernel->parameter_count = (int)g_variant_n_children(parameters);
+    kernel->parameters = g_new0(KernelParameter, kernel->parameter_count);
+    for (int i = 0; i < kernel->parameter_count; i++) {
+        KernelParameter *one = &kernel->parameters[i];
+        g_variant_get_child(parameters, i, PARAMETER_TYPE, &one->name, &one->type, &one->offset,
+                            &one->size);
+        forget_if_empty(&one->name);
+        forget_if_empty(&one->type);
+    }
+}
+
+static void read_launch(LaunchImage *image)
+{
+    Launch *launch = &image->launch;
+    Dim3 *grid = &launch->grid, *block = &launch->block, *cluster = &launch->cluster;
+    gboolean cooperative;
+    g_autoptr(GVariant) parameters = NULL;
+    g_variant_get_child(image->description, PART_LAUNCH, LAUNCH_TYPE, &launch->gpu, &grid->x,
+                        &grid->y, &grid->z, &block->x, &block->y, &block->z, &cluster->x,
+                        &cluster->y, &cluster->z, &launch->dynamic_shared_bytes, &cooperative,
+                        &parameters);
+    launch->kernel = &image->kernel;
+    launch->cooperative = cooperative;
+    launch->parameter_bytes = g_variant_get_size(parameters);
+    launch->parameters = g_memdup2(g_variant_get_data(parameters), launch->parameter_bytes);
+}
+
+static LaunchImage *finish_image(ImageReader *reader, GBytes *frame)
+{
+    LaunchImage *image = g_new(LaunchImage, 1);
+    *image = (LaunchImage){.build = reader->build,
+                           .description = value_of(frame),
+                           .chunks = reader->chunks,
+                           .own_bytes = reader->own_bytes + g_bytes_get_size(frame)};
+    read_kernel(image);
+    read_launch(image);
+    g_hash_table_remove_all(reader->earlier);
+    for (guint i = 0; i < image->chunks->len; i++) {
+        GBytes *chunk = image->chunks->pdata[i];
+        g_hash_table_insert(reader->earlier, (void *)&header_of(chunk)->address,
+                            g_bytes_ref(chunk));
+    }
+    reader->chunks = chunks_new();
+    reader->own_bytes = 0;
+    return image;
+}
+
+LaunchImage *image_reader_take(ImageReader *reader, GBytes *frame)
+{
+    switch ((FrameKind)header_of(frame)->kind) {
+    case FRAME_BUILD: reader->build = read_build(reader, frame); return NULL;
+    case FRAME_CHUNK: read_chunk(reader, frame); return NULL;
+    default: return finish_image(reader, frame);
+    }
+}
+
+void image_free(LaunchImage *image)
+{
+    if (!image)
+        return;
+    for (int i = 0; i < image->kernel.parameter_count; i++) {
+        g_free(image->kernel.parameters[i].name);
+        g_free(image->kernel.parameters[i].type);
+    }
+    g_free(image->kernel.parameters);
+    g_free(image->kernel.symbol);
+    g_free(image->kernel.name);
+    g_free((void *)image->launch.parameters);
+    g_variant_unref(image->description);
+    g_ptr_array_unref(image->chunks);
+    g_free(image);
+}
+
+static bool restore_allocations(const LaunchImage *image, AddressSpace *memory)
+{
+    g_autoptr(GVariant) list = g_variant_get_child_value(image->description, PART_ALLOCATIONS);
+    for (size_t i = 0; i < g_variant_n_children(list); i++) {
+        AllocationRequest request = {0};
+        DevicePtr base;
+        g_autofree char *name = NULL;
+        gboolean is_live;
+        g_variant_get_child(list, i, ALLOCATION_TYPE, &base, &request.bytes, &request.gpu, &name,
+                            &request.element_bytes, &request.rows.bytes, &request.rows.pitch,
+                            &is_live);
+        request.name = *name ? name : NULL;
+        if (!memory_restore(memory, base, &request, is_live))
+            return false;
+    }
+    return true;
+}
+
+static void restore_contents(const LaunchImage *image, const AddressSpace *memory)
+{
+    for (guint i = 0; i < image->chunks->len; i++) {
+        const FrameHeader *header = header_of(image->chunks->pdata[i]);
+        const uint8_t *data = (const uint8_t *)(header + 1);
+        Allocation *allocation = memory_holding(memory, header->address, header->bytes);
+        uint64_t offset = header->address - allocation->base;
+        memcpy(allocation->data + offset, data, header->bytes);
+        memcpy((uint8_t *)allocation->written + offset / CHAR_BIT, data + header->bytes,
+               divide_up(header->bytes, CHAR_BIT));
+        allocation->unwritten_is_zero = false;
+    }
+    for (guint i = 0; i < memory->allocations->len; i++)
+        if (((Allocation *)memory->allocations->pdata[i])->data)
+            allocation_extend_prefix(memory->allocations->pdata[i]);
+}
+
+/* Decoded kernels hold the addresses of variables, so they last only while those stay. */
+static void restore_variables(const LaunchImage *image, DeviceModule *module)
+{
+    g_autoptr(GVariant) list = g_variant_get_child_value(image->description, PART_VARIABLES);
+    ModuleInstance *instance = module_instance(module, image->launch.gpu);
+    g_hash_table_remove_all(instance->variables);
+    for (size_t i = 0; i < g_variant_n_children(list); i++) {
+        g_autofree char *symbol = NULL;
+        DevicePtr base;
+        g_variant_get_child(list, i, VARIABLE_TYPE, &symbol, &base);
+        g_hash_table_insert(instance->variables, (void *)g_intern_string(symbol),
+                            memory_nearest(&module->simulator->memory, base));
+    }
+    if (g_variant_n_children(list) > 0)
+        g_hash_table_remove_all(instance->kernels);
+}
+
+bool image_restore(const LaunchImage *image, DeviceModule *module)
+{
+    Simulator *simulator = module->simulator;
+    AddressSpace *memory = &simulator->memory;
+    int gpu = image->launch.gpu;
+    memory_clear(memory);
+    memory_init(memory, UINT64_MAX, UINT64_MAX);
+    if (!restore_allocations(image, memory))
+        return false;
+    restore_contents(image, memory);
+    restore_variables(image, module);
+    uint64_t peers;
+    g_variant_get_child(image->description, PART_MACHINE, MACHINE_TYPE, &memory->next,
+                        &simulator->heaps[gpu].next, &simulator->heaps[gpu].end, &peers);
+    for (int peer = 0; peer < MAX_GPUS; peer++)
+        simulator->peer_access[gpu][peer] = peers >> peer & 1;
+    return true;
+}

@@ -1,0 +1,68 @@
+/* warpbook debug, from a shell. */
+#include "tests/support/course.h"
+#include "tests/support/test.h"
+
+static Scratch *folder;
+static Outcome outcome;
+
+static int enter(G_GNUC_UNUSED void **state)
+{
+    folder = small_course_new();
+    return 0;
+}
+
+static int leave(G_GNUC_UNUSED void **state)
+{
+    outcome_clear(&outcome);
+    scratch_remove(folder);
+    return 0;
+}
+
+static void says(const char *command, int status, const char *words)
+{
+    course_run(folder, &outcome, command);
+    assert_contains(*outcome.out ? outcome.out : outcome.err, words);
+    assert_int_equal(outcome.status, status);
+}
+
+#define TWICE "warpbook debug twice --course c "
+
+TEST(a_script_runs_on_a_case)
+{
+    says(TWICE "answers/wrong --case n=40 --whole-numbers --batch -ex 'b 5 if i == 33' -ex r "
+               "-ex 'p y[i] / x[i]' -ex 'p nothing' -ex c",
+         2, "thread 1 of block 1 (warp 0, lane 1)\n");
+    assert_contains(outcome.out, "$1 = 3\nNo variable \"nothing\"");
+    assert_contains(outcome.out, "The case \"n = 40\" failed");
+}
+
+TEST(the_prompt_repeats_a_step)
+{
+    says("printf 'next\\n\\nprint y[0] == 2 * x[0]\\n' | " TWICE "answers/right", 0, "$1 = true");
+}
+
+TEST(hidden_cases_stay_hidden)
+{
+    says(TWICE "answers/half --batch -ex 'break 4 if n > 5' -ex run -ex 'info launches'", 0,
+         "This is the end");
+    assert_lacks(outcome.out, "777");
+    says(TWICE "answers/half --batch --case 2 -ex 'print n'", 2, "warpbook: ");
+}
+
+TEST(what_cannot_be_debugged_says_why)
+{
+    says("echo '__global__ void twice(' > bad.cu; " TWICE "bad.cu --batch", 1, "bad.cu:1: error");
+    says(TWICE "answers/right --device gpu", 2, "replays on the simulator");
+    says("warpbook debug missing.cu", 2, "missing.cu");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_script_runs_on_a_case),
+        cmocka_unit_test(the_prompt_repeats_a_step),
+        cmocka_unit_test(hidden_cases_stay_hidden),
+        cmocka_unit_test(what_cannot_be_debugged_says_why),
+    };
+    return cmocka_run_group_tests(tests, enter, leave);
+}
