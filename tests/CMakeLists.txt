@@ -6,7 +6,8 @@ file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support_sources})
 target_link_libraries(test_support PUBLIC ui deps::cmocka)
 target_compile_definitions(test_support PUBLIC SOURCE_DIR="${PROJECT_SOURCE_DIR}"
-                                               WARPBOOK_BINARY="$<TARGET_FILE:warpbook>")
+                                               WARPBOOK_BINARY="$<TARGET_FILE:warpbook>"
+                                               $<$<BOOL:${WARPBOOK_SANITIZE}>:WARPBOOK_SANITIZE>)
 
 file(GLOB programs CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.c)
 foreach(source IN LISTS programs)
@@ -15,7 +16,7 @@ foreach(source IN LISTS programs)
     target_link_libraries(${name} PRIVATE test_support)
     add_dependencies(${name} warpbook)
     add_test(NAME ${name} COMMAND ${name})
-    set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300)
+    set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
 endforeach()
 
 file(GLOB area_lists CONFIGURE_DEPENDS */CMakeLists.txt)

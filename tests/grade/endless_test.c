@@ -36,6 +36,7 @@ static char *ends(const char *script, const char *source, const char *solution, 
 
 TEST(long_work_that_gets_somewhere_is_not_endless)
 {
+    skip_long_run_if_sanitized();
     g_free(ends(ONE_BLOCK, MANDELBROT("p"), NULL, 1, 0, "Passed"));
     g_free(ends(ONE_BLOCK, MANDELBROT("n * n - 1 - p"), NULL, 1, 0, "Passed"));
     /* Without progress, this much would be called endless. */
@@ -47,6 +48,7 @@ TEST(long_work_that_gets_somewhere_is_not_endless)
 
 TEST(a_loop_that_goes_round_its_array_is_endless_on_any_number_of_threads)
 {
+    skip_long_run_if_sanitized();
     const char *lab = LAB("grid = 4, block = 32", "");
     const char *source =
         KERNEL("for (int p = t;; p = (p + 32) % 4096) y[blockIdx.x * 4096 + p] = p;");
@@ -78,6 +80,7 @@ TEST(costly_instructions_reach_the_limit_sooner)
 
 TEST(a_solution_that_works_long_in_one_place_raises_the_limit)
 {
+    skip_long_run_if_sanitized();
     const char *lab = LAB("grid = 1, block = 32", "");
     g_free(ends(lab, POLISHES("800000"), POLISHES("1000"), 1, ERROR_LEARNER, "timeout"));
     g_free(ends(lab, POLISHES("800000"), POLISHES("300000"), 1, 0, "Passed"));

@@ -135,8 +135,9 @@ TEST(what_a_sample_cannot_vouch_for_runs_whole)
     LAB_OF(LAUNCH("x", "y") "ensure(math.abs(y:sum() - 2 * x:sum()) < 0.01, 'the sum is off')", \
            "modelled = true, " COPY)
 #define ONE_WRONG KERNEL("y[i] = i == 4321987 ? 9 : 2 * x[i];")
-    ends(CHAIN, RIGHT, 0, "Passed");
     ends(CHAIN, ONE_WRONG, ERROR_LEARNER, "y[4321987] is 9");
+    skip_long_run_if_sanitized();
+    ends(CHAIN, RIGHT, 0, "Passed");
     ends(SUMMED, RIGHT, 0, "Passed");
     ends(SUMMED, ONE_WRONG, ERROR_LEARNER, "the sum is off");
     ends(LAB(COPY), KERNEL("atomicExch(y + i, i == 4321987 ? 9 : 2 * x[i]);"), ERROR_LEARNER,
@@ -150,6 +151,7 @@ TEST(what_a_sample_cannot_vouch_for_runs_whole)
 
 TEST(doubt_that_cannot_be_settled_is_no_grade)
 {
+    skip_long_run_if_sanitized();
     const char *source = KERNEL("atomicExch(y + i, 2 * slowly(x[i], big ? 9000 : 0));");
     g_autoptr(Report) report =
         graded(LAB("baseline = 'copy', at_least = 1e-6"), source, (GradeRequest){0});
@@ -161,6 +163,7 @@ TEST(doubt_that_cannot_be_settled_is_no_grade)
 
 TEST(an_endless_loop_at_the_real_size_fails)
 {
+    skip_long_run_if_sanitized();
     ends(LAB(COPY), KERNEL("y[i] = 2 * slowly(x[i], big && i == n - 1 ? 2000000000 : 0);"),
          ERROR_LEARNER, "far too slow to time");
 }

@@ -28,6 +28,7 @@ static void assert_agrees(const char *program, double most_error)
 
 TEST(unrolled_divergent_and_slow_arithmetic)
 {
+    skip_long_run_if_sanitized();
     assert_agrees("given/arithmetic.cu", 0.15);
 }
 
@@ -38,6 +39,7 @@ TEST(caches_and_constants)
 
 TEST(copies_that_overlap_work)
 {
+    skip_long_run_if_sanitized();
     assert_agrees("tuning/overlap.cu", 0.2);
 }
 
@@ -48,6 +50,7 @@ TEST(tensor_cores)
 
 TEST(atomics_and_banks)
 {
+    skip_long_run_if_sanitized();
     g_autoptr(GArray) launches = g_array_new(FALSE, FALSE, sizeof(TimedLaunch));
     timing_compare("tuning/atomics.cu", true, launches);
     for (guint i = 0; i < launches->len; i++) {

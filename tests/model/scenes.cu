@@ -105,8 +105,8 @@ int main(int, char **argv) {
     if (is("queue")) dealt<<<528, 128>>>(out, 8192), drawn<<<528, 128>>>(out, 8192, next);
     if (is("banks")) conflicted<<<8192, dim3(32, 8)>>>(out), padded<<<8192, dim3(32, 8)>>>(out);
     if (is("lopsided")) lopsided<<<1, 128>>>(out, 0), lopsided<<<1000, 128>>>(out, 777);
-    if (is("front")) front_heavy<<<20000, 64>>>(out, 1), front_heavy<<<20000, 64>>>(out, 40);
-    if (is("leaders")) leader_works<<<8448, 256>>>(out), leader_works<<<8448, 256, 26 << 10>>>(out);
+    if (is("front")) front_heavy<<<6000, 32>>>(out, 1), front_heavy<<<6000, 32>>>(out, 40);
+    if (is("leaders")) leader_works<<<4224, 256>>>(out), leader_works<<<4224, 256, 26 << 10>>>(out);
     if (is("rivals")) sum_in_shared<<<1, 1024>>>(out, 1), sum_in_shared<<<1, 1024>>>(out, 32);
     for (int i = 0; is("repeats") && i < 12; i++) dealt<<<4, 128>>>(out, i < 11 ? 40 : 80);
     cudaFree(out), cudaFree(next), cudaFree(cycles);

@@ -10,7 +10,7 @@ static const double SWEEP_CORRELATION = 0.9;
 static const double RANDOM_REACH = 0.125;
 /* A regular pattern has no more different strides than this, or than this share of all. */
 static const double REGULAR_STRIDES = 32, ODD_SHARE = 0.2;
-static const double DENSE_SHARE = 0.75, MANY_SHARERS = 8, REREADS = 4;
+static const double DENSE_SHARE = 0.75, MANY_SHARERS = 8, REREADS = 4, EXHAUSTING = 1.5;
 
 static double span_units(Span span, int unit)
 {
@@ -72,6 +72,9 @@ static void infer_reads(RegionUse *use, const Tally *tally, const CensusRequest 
     use->useful_bytes = MIN(tally->read_bytes * request->replication, use->fetches * FETCH_BYTES);
     bool scattered = tally->scattered_lines > tally->requested_lines / 2;
     use->at_random = is_read_at_random(tally, scattered, request);
+    /* Reads that hardly ever meet have not reached all that they are drawn from. */
+    bool exhausts = unshared > EXHAUSTING * use->fetches;
+    use->pool = exhausts ? use->fetches : span_units(tally->read, FETCH_BYTES);
     use->is_reread = !scattered && tally->read_bytes * request->replication >
                                        REREADS * use->fetches * FETCH_BYTES;
     use->read_again = !sweeps(tally->sweep) && unshared > use->fetches;

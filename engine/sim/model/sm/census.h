@@ -22,6 +22,7 @@ typedef struct {
     bool is_reread;      /* each byte several times, by whichever threads */
     bool read_again;     /* by later waves of blocks, which may find it in L2 */
     bool at_random;      /* every block reads all over it */
+    double pool;         /* the halves of lines from which such reads are drawn */
     double useful_bytes; /* read, or written and then evicted */
     double writers;      /* SMs that write parts of one line */
     double line_write_cycles, line_write_bytes; /* of DRAM, on average over the lines written */

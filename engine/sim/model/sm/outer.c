@@ -72,7 +72,7 @@ static bool is_absent(Outer *outer, uint32_t region)
     const RegionUse *use = use_of(outer, region);
     double room = outer->costs->l2_kept_bytes / FETCH_BYTES;
     if (use->at_random)
-        return next_chance(outer) * use->fetches >= MIN(outer->resident[region], room);
+        return next_chance(outer) * use->pool >= MIN(outer->resident[region], room);
     return !use->read_again || use->fetches > room || outer->resident[region] < use->fetches;
 }
 
