@@ -194,7 +194,7 @@ static bool build_and_run(Run *run, GError **error)
         return error_set(error, ERROR_USAGE, "--interconnect and --scale need the simulator");
     if (wants_model)
         choice.kind = CHOICE_SIM;
-    run->report->source = text_read(request->path, error);
+    run->report->source = g_strdup(request->text) ?: text_read(request->path, error);
     g_autoptr(Scratch) folder =
         run->report->source && device_choice_resolve(&choice, error) ? scratch_new(error) : NULL;
     if (!folder)

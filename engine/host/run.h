@@ -18,6 +18,7 @@ typedef struct {
 /* Lists end with NULL, and may be NULL themselves. */
 typedef struct {
     const char *path;
+    const char *text; /* of that file; default: read from it */
     const char *const *include_dirs, *const *defines, *const *nvcc_options, *const *arguments;
     bool debugged; /* see CompileRequest */
     DeviceChoice device;

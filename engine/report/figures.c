@@ -204,3 +204,20 @@ Spelt spell_bytes(double bytes)
     g_strlcpy(spelt.text, plain->str, sizeof spelt.text);
     return spelt;
 }
+
+GPtrArray *launches_by_kernel(const GPtrArray *launches)
+{
+    GPtrArray *lists = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < launches->len; i++) {
+        Profile *launch = launches->pdata[i];
+        GPtrArray *list = g_hash_table_lookup(by_name, launch->kernel);
+        if (!list) {
+            list = g_ptr_array_new();
+            g_ptr_array_add(lists, list);
+            g_hash_table_insert(by_name, launch->kernel, list);
+        }
+        g_ptr_array_add(list, launch);
+    }
+    return lists;
+}

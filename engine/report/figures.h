@@ -16,6 +16,9 @@ typedef struct {
 
 Totals totals_of(Profile *const *launches, guint count);
 
+/* A list of Profile for each kernel, in the order of their first launches. */
+GPtrArray *launches_by_kernel(const GPtrArray *launches);
+
 /* LineProfile, each line summed over the launches. They borrow their strings. A launch weighs in
  * the shares of time by its own time. */
 GArray *lines_of(Profile *const *launches, guint count);

@@ -69,3 +69,15 @@ const char *finding_kind_name(FindingKind kind)
 #undef AS_NAME
     return names[kind];
 }
+
+GPtrArray *findings_list_kinds(const Findings *findings, Severity severity)
+{
+    GPtrArray *kinds = g_ptr_array_new();
+    for (guint i = 0; i < findings->len; i++) {
+        const Finding *finding = findings->pdata[i];
+        const char *kind = finding_kind_name(finding->kind);
+        if (finding->severity == severity && !g_ptr_array_find(kinds, kind, NULL))
+            g_ptr_array_add(kinds, (void *)kind);
+    }
+    return kinds;
+}

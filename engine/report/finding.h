@@ -69,3 +69,5 @@ bool findings_have_error(const Findings *findings);
 bool findings_have_kind(const Findings *findings, FindingKind kind);
 
 const char *finding_kind_name(FindingKind kind);
+/* The names of the kinds that have a finding of that severity, each once. They are not copies. */
+GPtrArray *findings_list_kinds(const Findings *findings, Severity severity);

@@ -6,8 +6,6 @@
 #include "engine/report/advice.h"
 #include "engine/report/cycles_json.h"
 
-enum { SCHEMA = 1 };
-
 static const char *severity_name(Severity severity)
 {
     return severity == SEVERITY_ERROR ? "error" : "warning";
@@ -253,7 +251,7 @@ static void code_observations(Codec codec, Report *report)
 
 static void code_report(Codec codec, Report *report)
 {
-    code_int(codec, "schema", &(int){SCHEMA});
+    code_int(codec, "schema", &(int){REPORT_SCHEMA});
     CODE_ENUM(codec, "status", report->status, status_name, STATUS_ERROR + 1);
     code_int(codec, "exit_status", &report->exit_status);
     code_string(codec, "message", &report->message);
@@ -275,11 +273,17 @@ static void code_report(Codec codec, Report *report)
     code_string(codec, "source", &report->source);
 }
 
-char *report_to_json(const Report *report, JsonDetail detail)
+json_t *report_to_json_object(const Report *report, JsonDetail detail)
 {
-    json_auto_t *object = json_object();
+    json_t *object = json_object();
     /* Writing leaves every field as it was. */
     code_report((Codec){.object = object, .complete = detail == JSON_COMPLETE}, (Report *)report);
+    return object;
+}
+
+char *report_to_json(const Report *report, JsonDetail detail)
+{
+    json_auto_t *object = report_to_json_object(report, detail);
     return json_to_text(object, detail == JSON_COMPLETE ? JSON_COMPACT
                                                         : JSON_INDENT(2) | JSON_ENSURE_ASCII);
 }
@@ -288,8 +292,8 @@ Report *report_from_json(const char *text, GError **error)
 {
     json_error_t problem;
     json_auto_t *object = json_loads(text, 0, &problem);
-    if (json_integer_value(json_object_get(object, "schema")) != SCHEMA) {
-        error_set(error, ERROR_UNAVAILABLE, "this is not a report of schema %d: %s", SCHEMA,
+    if (json_integer_value(json_object_get(object, "schema")) != REPORT_SCHEMA) {
+        error_set(error, ERROR_UNAVAILABLE, "this is not a report of schema %d: %s", REPORT_SCHEMA,
                   object ? "its schema differs" : problem.text);
         return NULL;
     }

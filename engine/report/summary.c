@@ -240,19 +240,11 @@ static GArray *group_by_kernel(const GPtrArray *launches)
 {
     GArray *groups = g_array_new(FALSE, TRUE, sizeof(KernelGroup));
     g_array_set_clear_func(groups, group_clear);
-    g_autoptr(GHashTable) lists = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < launches->len; i++) {
-        Profile *launch = launches->pdata[i];
-        if (!g_hash_table_contains(lists, launch->kernel)) {
-            KernelGroup group = {.launches = g_ptr_array_new()};
-            g_array_append_val(groups, group);
-            g_hash_table_insert(lists, launch->kernel, group.launches);
-        }
-        g_ptr_array_add(g_hash_table_lookup(lists, launch->kernel), launch);
-    }
-    for (guint i = 0; i < groups->len; i++) {
-        KernelGroup *group = &g_array_index(groups, KernelGroup, i);
-        group->totals = totals_of((Profile **)group->launches->pdata, group->launches->len);
+    g_autoptr(GPtrArray) lists = launches_by_kernel(launches);
+    for (guint i = 0; i < lists->len; i++) {
+        GPtrArray *list = g_ptr_array_ref(lists->pdata[i]);
+        KernelGroup group = {list, totals_of((Profile **)list->pdata, list->len)};
+        g_array_append_val(groups, group);
     }
     g_array_sort(groups, by_time);
     return groups;

@@ -4,48 +4,27 @@
 #include "engine/report/json.h"
 #include "engine/report/summary.h"
 #include "engine/report/text.h"
-#include "engine/sim/sim.h"
 #include "ui/commands/command.h"
 #include "ui/commands/output_file.h"
+#include "ui/commands/run_options.h"
+#include "ui/commands/run_sweep.h"
 #include "ui/commands/showing.h"
 
 #include <inttypes.h>
 #include <string.h>
 #include <unistd.h>
 
-static char **include_dirs, **defines, **nvcc_options;
-static char *report_path, *interconnect;
-static double scale = 1, seconds;
-static double memory_gb = (double)SIM_DEFAULT_MEMORY_LIMIT / (1 << 30);
-static double instructions = SIM_DEFAULT_INSTRUCTION_LIMIT;
-static double block_instructions;
-static double output_mb = (double)SIM_DEFAULT_OUTPUT_LIMIT / (1 << 20);
-static int threads;
+static char *report_path, **sweeps;
 static Showing showing;
 
 static const GOptionEntry options[] = {
-    {"include", 'I', 0, G_OPTION_ARG_FILENAME_ARRAY, &include_dirs, "Look for headers in DIR",
-     "DIR"},
-    {"define", 'D', 0, G_OPTION_ARG_FILENAME_ARRAY, &defines, "Define a macro", "NAME[=VALUE]"},
-    {"nvcc", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &nvcc_options,
-     "Pass an option to nvcc, such as --nvcc=--use_fast_math", "OPTION"},
+    RUN_BUILD_OPTIONS,
+    {"sweep", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &sweeps,
+     "Run once for each value of a macro, and print a table", "NAME=A,B,..."},
     {"report", 0, 0, G_OPTION_ARG_FILENAME, &report_path,
      "Write findings, counters and the timeline as JSON", "FILE"},
     SHOWING_OPTIONS(showing),
-    {"interconnect", 0, 0, G_OPTION_ARG_STRING, &interconnect,
-     "Wire simulated GPUs by pcie, mesh or nvswitch", "KIND"},
-    {"scale", 0, 0, G_OPTION_ARG_DOUBLE, &scale, "Model times for a problem N times as large", "N"},
-    {"instruction-limit", 0, 0, G_OPTION_ARG_DOUBLE, &instructions,
-     "Stop a launch after N warp instructions (2e10)", "N"},
-    {"block-instruction-limit", 0, 0, G_OPTION_ARG_DOUBLE, &block_instructions,
-     "Call a block endless after N of them (3e8 without progress)", "N"},
-    {"memory-limit", 0, 0, G_OPTION_ARG_DOUBLE, &memory_gb,
-     "Allow this much device memory, and as much pinned (16)", "GB"},
-    {"output-limit", 0, 0, G_OPTION_ARG_DOUBLE, &output_mb, "Let one launch print this much (1)",
-     "MB"},
-    {"time-limit", 0, 0, G_OPTION_ARG_DOUBLE, &seconds, "Stop the program after this long (never)",
-     "SECONDS"},
-    {"threads", 0, 0, G_OPTION_ARG_INT, &threads, "Simulate on N threads (one for each core)", "N"},
+    RUN_SIMULATOR_OPTIONS,
     G_OPTION_ENTRY_NULL,
 };
 
@@ -78,27 +57,6 @@ static void show_progress(const RunProgress *progress)
     command_print(stderr, "Simulating launch %" PRIu64 ", %.24s: %" PRIu64 " of %" PRIu64 " blocks",
                   progress->launch, progress->kernel, progress->blocks_done, progress->blocks);
     fputs(terminal ? "\033[?7h\0338" : "\n", stderr);
-}
-
-static bool check_numbers(GError **error)
-{
-    const struct {
-        const char *name;
-        double value, least, most;
-    } numbers[] = {
-        {"scale", scale, 1, 1e9},
-        {"instruction-limit", instructions, 1, 1e18},
-        {"block-instruction-limit", block_instructions, 0, 1e18},
-        {"memory-limit", memory_gb, 0.001, 2048},
-        {"output-limit", output_mb, 0.001, 4096},
-        {"time-limit", seconds, 0, 1e9},
-        {"threads", threads, 0, 1024},
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
-        if (!(numbers[i].value >= numbers[i].least && numbers[i].value <= numbers[i].most))
-            return error_set(error, ERROR_USAGE, "--%s must be from %g to %g.", numbers[i].name,
-                             numbers[i].least, numbers[i].most);
-    return true;
 }
 
 static bool write_report(const Report *report, GError **error)
@@ -138,32 +96,24 @@ static void explain(const Report *report)
 
 static int run(const Invocation *call, GError **error)
 {
-    RunRequest request = {
-        .path = call->arguments[0],
-        .include_dirs = (const char *const *)include_dirs,
-        .defines = (const char *const *)defines,
-        .nvcc_options = (const char *const *)nvcc_options,
-        .arguments = (const char *const *)call->passed_on,
-        .scale = scale,
-        .seconds = seconds,
-        .interrupted = &interrupted,
-        .on_progress = show_progress,
-    };
-    if (!device_choice_parse(call->device, &request.device, error) ||
-        !interconnect_parse(interconnect, &request.interconnect, error) || !check_numbers(error) ||
+    RunRequest request;
+    if (!run_options_read(call, &request, error) ||
         !output_file_check("--report", report_path, request.path, error) ||
         !showing_check(&showing, request.path, error))
         return COMMAND_FAILED;
-    request.simulator = (DeviceOptions){.threads = threads,
-                                        .instruction_limit = (uint64_t)instructions,
-                                        .block_instruction_limit = (uint64_t)block_instructions,
-                                        .memory_limit = (uint64_t)(memory_gb * (1 << 30)),
-                                        .output_limit = (size_t)(output_mb * (1 << 20))};
+    if (sweeps && (showing.pictures || showing.trace_path)) {
+        error_set(error, ERROR_USAGE, "--picture and --trace are for one run, not for --sweep.");
+        return COMMAND_FAILED;
+    }
+    request.interrupted = &interrupted;
+    request.on_progress = show_progress;
     /* A second Ctrl-C does not wait for us. */
     sigaction(
         SIGINT,
         &(struct sigaction){.sa_handler = on_interrupt, .sa_flags = SA_RESETHAND | SA_RESTART},
         NULL);
+    if (sweeps)
+        return run_sweep(request, (const char *const *)sweeps, report_path, error);
     g_autoptr(Report) report = run_program(&request);
     explain(report);
     bool written = write_report(report, error) && showing_write_trace(&showing, report, error);

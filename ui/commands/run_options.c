@@ -1,0 +1,54 @@
+#include "ui/commands/run_options.h"
+
+#include "engine/base/error.h"
+#include "engine/sim/sim.h"
+
+RunOptions run_options = {.scale = 1,
+                          .memory_gb = (double)SIM_DEFAULT_MEMORY_LIMIT / (1 << 30),
+                          .instructions = SIM_DEFAULT_INSTRUCTION_LIMIT,
+                          .output_mb = (double)SIM_DEFAULT_OUTPUT_LIMIT / (1 << 20)};
+
+static bool check_numbers(GError **error)
+{
+    const struct {
+        const char *name;
+        double value, least, most;
+    } numbers[] = {
+        {"scale", run_options.scale, 1, 1e9},
+        {"instruction-limit", run_options.instructions, 1, 1e18},
+        {"block-instruction-limit", run_options.block_instructions, 0, 1e18},
+        {"memory-limit", run_options.memory_gb, 0.001, 2048},
+        {"output-limit", run_options.output_mb, 0.001, 4096},
+        {"time-limit", run_options.seconds, 0, 1e9},
+        {"threads", run_options.threads, 0, 1024},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
+        if (!(numbers[i].value >= numbers[i].least && numbers[i].value <= numbers[i].most))
+            return error_set(error, ERROR_USAGE, "--%s must be from %g to %g.", numbers[i].name,
+                             numbers[i].least, numbers[i].most);
+    return true;
+}
+
+bool run_options_read(const Invocation *call, RunRequest *request, GError **error)
+{
+    const RunOptions *given = &run_options;
+    *request = (RunRequest){
+        .path = call->arguments[0],
+        .include_dirs = (const char *const *)given->include_dirs,
+        .defines = (const char *const *)given->defines,
+        .nvcc_options = (const char *const *)given->nvcc_options,
+        .arguments = (const char *const *)call->passed_on,
+        .scale = given->scale,
+        .seconds = given->seconds,
+    };
+    if (!device_choice_parse(call->device, &request->device, error) ||
+        !interconnect_parse(given->interconnect, &request->interconnect, error) ||
+        !check_numbers(error))
+        return false;
+    request->simulator = (DeviceOptions){.threads = given->threads,
+                                        .instruction_limit = (uint64_t)given->instructions,
+                                        .block_instruction_limit = (uint64_t)given->block_instructions,
+                                        .memory_limit = (uint64_t)(given->memory_gb * (1 << 30)),
+                                        .output_limit = (size_t)(given->output_mb * (1 << 20))};
+    return true;
+}
