@@ -36,7 +36,7 @@ uint64_t grade_random_seed(void)
     return (uint64_t)g_random_int_range(1, 1000 * 1000);
 }
 
-static bool start_worker(GradeJob *job, const GradeRequest *request, int pipe, GError **error)
+static bool start_worker(GradeJob *job, WorkerJob work, int pipe, GError **error)
 {
     job->scratch = scratch_new(error);
     if (!job->scratch)
@@ -46,26 +46,26 @@ static bool start_worker(GradeJob *job, const GradeRequest *request, int pipe, G
     if (worker < 0)
         return error_set(error, ERROR_UNAVAILABLE, "cannot start a worker: %s", g_strerror(errno));
     if (worker == 0)
-        worker_run((WorkerSetup){parent, pipe, job->time_limit, job->scratch}, request);
+        worker_run((WorkerSetup){parent, pipe, job->time_limit, job->scratch}, work);
     job->worker = worker;
     return true;
 }
 
-GradeJob *grade_start(const GradeRequest *request)
+/* Takes `report`, which stands if the worker gives none. */
+static GradeJob *start_job(WorkerJob work, unsigned time_limit, Report *report)
 {
     GradeJob *job = g_new(GradeJob, 1);
-    *job = (GradeJob){.time_limit = request->time_limit > 0 ? (unsigned)request->time_limit
-                                                            : DEFAULT_TIME_LIMIT,
+    *job = (GradeJob){.time_limit = time_limit,
                       .received = g_string_new(NULL),
                       .progress = {.stage = "Starting"},
-                      .report = session_new_report(request)};
+                      .report = report};
     g_autoptr(GError) error = NULL;
     int ends[2] = {-1, -1};
     if (pipe2(ends, O_CLOEXEC) != 0) {
         error_set(&error, ERROR_UNAVAILABLE, "cannot make a pipe: %s", g_strerror(errno));
     } else {
         fcntl(ends[0], F_SETFL, O_NONBLOCK);
-        start_worker(job, request, ends[1], &error);
+        start_worker(job, work, ends[1], &error);
         close(ends[1]);
     }
     job->pipe = ends[0];
@@ -73,6 +73,19 @@ GradeJob *grade_start(const GradeRequest *request)
     if (error)
         report_set_error(job->report, error);
     return job;
+}
+
+GradeJob *grade_start(const GradeRequest *request)
+{
+    unsigned limit = request->time_limit > 0 ? (unsigned)request->time_limit : DEFAULT_TIME_LIMIT;
+    return start_job((WorkerJob){.lab = request}, limit, session_new_report(request));
+}
+
+GradeJob *grade_start_program(const RunRequest *request)
+{
+    Report *report = report_new();
+    report->file = g_path_get_basename(request->path);
+    return start_job((WorkerJob){.program = request}, 0, report);
 }
 
 GradeJob *grade_start_solution(const Lab *lab, const Report *report)

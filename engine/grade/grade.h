@@ -4,6 +4,7 @@
 #pragma once
 
 #include "engine/grade/trial/request.h"
+#include "engine/host/run.h"
 #include "engine/report/report.h"
 
 /* JSON readers keep whole numbers up to here exact. */
@@ -16,6 +17,9 @@ typedef struct GradeJob GradeJob;
 
 /* Never fails: trouble in starting comes back as the job's report. */
 GradeJob *grade_start(const GradeRequest *request);
+
+/* Runs a program of the user's own instead, for as long as that takes: see worker/own_program.h. */
+GradeJob *grade_start_program(const RunRequest *request);
 
 /* Grades the lab's solution on the simulated model of `report`, to compare the two. NULL when the
  * course does not include it. */

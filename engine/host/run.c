@@ -6,7 +6,7 @@
 #include "engine/host/host.h"
 #include "engine/host/native.h"
 
-enum { TRACED_KERNELS = 16 };
+enum { TRACED_KERNELS = 16, MOST_KEPT_OUTPUT = 16 << 20 };
 
 typedef struct {
     const RunRequest *request;
@@ -65,6 +65,8 @@ static HostProgram *build(const Run *run, const GpuModel *model, bool real_runti
     if (program && is_listed && !compile_disassemble(program->program, &problem))
         report_add_note(run->report, "Times are only rough estimates from counts. %s.",
                         problem->message);
+    if (program && request->on_built)
+        request->on_built();
     return program;
 }
 
@@ -79,15 +81,23 @@ static GStrv command_line(const RunRequest *request, const HostProgram *program)
 
 static ConfineRequest child_request(const RunRequest *request, GStrv argv)
 {
-    return (ConfineRequest){.argv = (const char *const *)argv,
-                            .trusted = true,
-                            .inherit_streams = true,
-                            .limits = {.seconds = request->seconds}};
+    return (ConfineRequest){
+        .argv = (const char *const *)argv,
+        .trusted = true,
+        .inherit_streams = !request->keeps_output,
+        .limits = {.seconds = request->seconds,
+                   .output_bytes = request->keeps_output ? MOST_KEPT_OUTPUT : 0}};
 }
 
 static int shell_status(const ConfineResult *end)
 {
     return end->status + (end->end == CONFINE_SIGNALLED ? SIGNAL_STATUS : 0);
+}
+
+static void take_ending(Report *report, const ConfineResult *end)
+{
+    report->exit_status = shell_status(end);
+    g_string_append(g_string_append(report->output, end->out), end->err);
 }
 
 static void take_results(Report *report, HostResult *result)
@@ -96,7 +106,7 @@ static void take_results(Report *report, HostResult *result)
         findings_add(report->findings, result->findings->pdata[i]);
     g_ptr_array_extend_and_steal(report->launches, g_steal_pointer(&result->launches));
     report->timeline = g_steal_pointer(&result->timeline);
-    report->exit_status = shell_status(&result->end);
+    take_ending(report, &result->end);
     if (result->launch_count > HOST_MAX_LAUNCHES)
         report_add_note(report,
                         "All %" G_GUINT64_FORMAT
@@ -173,7 +183,7 @@ static bool run_on_gpu(Run *run, const char *folder, GError **error)
                             run->request->interrupted};
     if (!native_run(&native, report, &end, error))
         return false;
-    report->exit_status = shell_status(&end);
+    take_ending(report, &end);
     g_autofree char *message = g_strdup_printf("The program %s.", end.reason);
     if (end.end != CONFINE_EXITED && report->exit_status != SIGNAL_STATUS + SIGPIPE)
         findings_add(

@@ -28,6 +28,9 @@ typedef struct {
     DeviceOptions simulator;                  /* its limits and threads */
     const volatile sig_atomic_t *interrupted; /* the signal that asks it to stop, or 0 */
 
+    bool keeps_output; /* in the report, and gives the program no input */
+
+    void (*on_built)(void); /* may be NULL */
     /* Called as each launch starts, several times a second during it, and with NULL after it. */
     void (*on_progress)(const RunProgress *progress);
 } RunRequest;

@@ -30,7 +30,7 @@ static void add_change(TextGrid *grid, Change change)
     text_grid_add(grid, STYLE_PLAIN, "%s", change.spell(change.after).text);
     Style style = !change.is_cost ? STYLE_MUTED : ratio < 1 ? STYLE_GOOD : STYLE_BAD;
     if (ratio > 0 && fabs(ratio - 1) > noticeable)
-        text_grid_add(grid, style, "%s×", spell_number(ratio).text);
+        text_grid_add(grid, style, ratio < 0.1 ? "%.2g×" : "%.2f×", ratio);
     else
         text_grid_add(grid, STYLE_PLAIN, "%s", "");
 }

@@ -288,6 +288,14 @@ char *report_to_json(const Report *report, JsonDetail detail)
                                                         : JSON_INDENT(2) | JSON_ENSURE_ASCII);
 }
 
+Report *report_from_json_object(json_t *object)
+{
+    Report *report = report_new();
+    report->status = STATUS_ERROR; /* unless it names one that is known */
+    code_report((Codec){.object = object, .reading = true, .complete = true}, report);
+    return report;
+}
+
 Report *report_from_json(const char *text, GError **error)
 {
     json_error_t problem;
@@ -297,8 +305,5 @@ Report *report_from_json(const char *text, GError **error)
                   object ? "its schema differs" : problem.text);
         return NULL;
     }
-    Report *report = report_new();
-    report->status = STATUS_ERROR; /* unless it names one that is known */
-    code_report((Codec){.object = object, .reading = true, .complete = true}, report);
-    return report;
+    return report_from_json_object(object);
 }

@@ -47,6 +47,7 @@ void report_free(Report *report)
         return;
     g_free(report->message);
     g_free(report->lab);
+    g_free(report->invocation);
     g_free(report->file);
     g_free(report->source);
     g_free(report->device);

@@ -81,7 +81,8 @@ typedef struct {
     bool awaits_why;  /* the verdict is final, and a failed case is yet to be explained */
     bool is_one_case; /* it ran only the case of --case, and so has no points */
 
-    char *lab;
+    char *lab;         /* or for a run, what its history is kept under; may be NULL */
+    char *invocation;  /* what else the time of a run depends on; may be NULL. Not in JSON */
     char *file;        /* the source file, spelt as findings and profiles spell it */
     char *source;      /* its text when it was checked; may be NULL */
     char *device;      /* "sim:h100", or "gpu:" and the GPU's name */

@@ -28,7 +28,8 @@ static const SweepRun *fastest_run(const Sweep *sweep)
 static void add_columns(TextGrid *grid, const Sweep *sweep)
 {
     for (guint i = 0; i < sweep->macros->len; i++)
-        text_grid_add_column(grid, g_array_index(sweep->macros, SweptMacro, i).name, ALIGN_RIGHT, 0);
+        text_grid_add_column(grid, g_array_index(sweep->macros, SweptMacro, i).name, ALIGN_RIGHT,
+                             0);
     text_grid_add_column(grid, "kernels", ALIGN_RIGHT, 0);
     text_grid_add_column(grid, "ratio", ALIGN_RIGHT, 1);
     text_grid_add_column(grid, "span", ALIGN_RIGHT, 5);
@@ -92,7 +93,8 @@ static bool changes_nothing(const Sweep *sweep, guint macro)
     return count > 1 && sweep->runs->len == sweep->run_count;
 }
 
-G_GNUC_PRINTF(4, 5) static void say(StyledText *out, int width, Style style, const char *format, ...)
+G_GNUC_PRINTF(4, 5)
+static void say(StyledText *out, int width, Style style, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -105,7 +107,8 @@ static void add_conclusions(const Sweep *sweep, const SweepRun *best, StyledText
 {
     for (guint i = 0; best && i < sweep->macros->len; i++)
         if (changes_nothing(sweep, i))
-            say(out, width, STYLE_WARNING, "%s changed none of these figures. Does the program use it?",
+            say(out, width, STYLE_WARNING,
+                "%s changed none of these figures. Does the program use it?",
                 g_array_index(sweep->macros, SweptMacro, i).name);
     if (!best)
         return;

@@ -1,5 +1,6 @@
 #include "engine/report/times.h"
 
+#include "engine/report/kernel_figures.h"
 #include "engine/report/roofline.h"
 
 #include <string.h>
@@ -165,9 +166,24 @@ static TimeTaken time_without_speed_check(const Report *report)
     return last && largest ? time_of_case(report, largest) : (TimeTaken){0};
 }
 
+/* A run that failed may have stopped halfway. */
+static TimeTaken time_of_run(const Report *report)
+{
+    g_autoptr(GArray) kernels = kernel_figures_of(report);
+    if (report->status != STATUS_PASSED || kernels->len == 0)
+        return (TimeTaken){0};
+    const KernelFigures *longest = &g_array_index(kernels, KernelFigures, 0);
+    TimeTaken time = {.figure = longest->figure,
+                      .is_rough = longest->is_rough,
+                      .seconds = kernel_figures_seconds(kernels),
+                      .name = "All kernels"};
+    set_basis(&time, report, report->invocation ?: "");
+    return time;
+}
+
 static void add_time(GArray *times, TimeTaken time)
 {
-    if (time.seconds > 0 && !time.check->hidden)
+    if (time.seconds > 0 && !(time.check && time.check->hidden))
         g_array_append_val(times, time);
 }
 
@@ -180,7 +196,7 @@ GArray *times_of_report(const Report *report)
             add_time(times, time_of_speed_check(report, check));
     }
     if (times->len == 0 && !report->provisional)
-        add_time(times, time_without_speed_check(report));
+        add_time(times, report->graded ? time_without_speed_check(report) : time_of_run(report));
     return times;
 }
 
@@ -212,5 +228,5 @@ bool times_need_solution(const Report *report)
 {
     g_autoptr(GArray) times = times_of_report(report);
     const TimeTaken *first = times->len ? &g_array_index(times, TimeTaken, 0) : NULL;
-    return first && first->figure == FIGURE_MODELLED && !first->check->timing;
+    return first && first->check && first->figure == FIGURE_MODELLED && !first->check->timing;
 }

@@ -18,7 +18,8 @@ typedef struct {
 } TimeTaken;
 
 /* TimeTaken: one for each speed check that was timed. With none, that of the whole program or of
- * the largest case, provided that every answer was right and no speed check is yet to come. */
+ * the largest case, provided that every answer was right and no speed check is yet to come. A run
+ * that went well has that of all its kernels, with no `check`. */
 GArray *times_of_report(const Report *report);
 
 /* The solution's time as the check of `own` has it; its seconds are 0 if the check has none. */

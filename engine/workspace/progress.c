@@ -10,8 +10,9 @@
 
 static char *log_path(const Workspace *workspace, Subject subject, const char *id)
 {
-    return workspace_path(workspace, "progress/%s/%s.jsonl",
-                          subject == SUBJECT_LAB ? "labs" : "chapters", id);
+    static const char *const folders[] = {
+        [SUBJECT_LAB] = "labs", [SUBJECT_CHAPTER] = "chapters", [SUBJECT_PROGRAM] = "programs"};
+    return workspace_path(workspace, "progress/%s/%s.jsonl", folders[subject], id);
 }
 
 static char *checksum_of(const char *source)
@@ -20,6 +21,13 @@ static char *checksum_of(const char *source)
     char *checksum = g_compute_checksum_for_string(G_CHECKSUM_SHA256, source, -1);
     checksum[CHECKSUM_DIGITS] = '\0';
     return checksum;
+}
+
+char *workspace_program_id(const char *path)
+{
+    g_autofree char *name = g_path_get_basename(path), *checksum = checksum_of(path);
+    g_strcanon(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_", '-');
+    return g_strdup_printf("%.40s-%s", name, checksum);
 }
 
 static char *snapshot_path(const Workspace *workspace, const char *id, const char *checksum)
@@ -47,6 +55,7 @@ static void attempt_free(void *pointer)
     g_free(attempt->source_path);
     g_ptr_array_unref(attempt->diagnoses);
     g_array_unref(attempt->times);
+    g_array_unref(attempt->kernels);
     g_free(attempt);
 }
 
@@ -94,7 +103,10 @@ static void add_attempt(Progress *progress, const json_t *event, char *source_pa
         .roofline = {number_of(event, "intensity"), number_of(event, "flops_per_second"),
                      gpu_model_find(text_of(event, "model"))},
         .times = read_times(json_object_get(event, "times"), (int)progress->attempts->len + 1),
+        .kernels = g_array_new(FALSE, TRUE, sizeof(KernelFigures)),
     };
+    kernel_figures_code((Codec){.object = (json_t *)event, .reading = true}, "kernels",
+                        attempt->kernels);
     json_read_text_list(json_object_get(event, "diagnoses"), attempt->diagnoses);
     g_ptr_array_add(progress->attempts, attempt);
 
@@ -195,6 +207,11 @@ static bool attempt_gave(const Attempt *attempt, const Report *report)
     return g_str_has_suffix(attempt->source_path, ending);
 }
 
+bool attempts_end_with(const GPtrArray *attempts, const Report *report)
+{
+    return attempts->len > 0 && attempt_gave(attempts->pdata[attempts->len - 1], report);
+}
+
 void attempts_add_times(const GPtrArray *attempts, const Report *report, GArray *times)
 {
     for (guint i = 0; i < attempts->len; i++) {
@@ -270,6 +287,16 @@ static void add_figures(json_t *event, const Report *report)
                                                 json_figure(point.rate), "model", point.model->id));
 }
 
+/* A run has no diagnoses, so the kinds of its errors serve. */
+static void add_run(json_t *event, const Report *report)
+{
+    g_autoptr(GPtrArray) kinds = findings_list_kinds(report->findings, SEVERITY_ERROR);
+    json_object_set_new(event, "diagnoses", json_text_list(kinds));
+    g_autoptr(GArray) kernels = kernel_figures_of(report);
+    if (report->status == STATUS_PASSED)
+        kernel_figures_code((Codec){.object = event}, "kernels", kernels);
+}
+
 bool workspace_record_attempt(Workspace *workspace, const Report *report, GError **error)
 {
     if (!report->source || (report->status != STATUS_PASSED && report->status != STATUS_FAILED))
@@ -285,7 +312,10 @@ bool workspace_record_attempt(Workspace *workspace, const Report *report, GError
                   "diagnoses", json_text_list(report->diagnoses));
     add_figures(details, report);
     add_times(details, report);
-    return record(workspace, SUBJECT_LAB, report->lab, "attempt", details, error);
+    if (!report->graded)
+        add_run(details, report);
+    return record(workspace, report->graded ? SUBJECT_LAB : SUBJECT_PROGRAM, report->lab, "attempt",
+                  details, error);
 }
 
 bool workspace_record_hint(Workspace *workspace, const Lab *lab, const char *key, GError **error)

@@ -135,23 +135,23 @@ char *workspace_begin_lab(Workspace *workspace, const Lab *lab, GError **error)
 }
 
 /* The caller holds the lock. Bytes are kept as they are, whatever their encoding. */
-static char *write_backup(const Workspace *workspace, const Lab *lab, const char *data,
+static char *write_backup(const Workspace *workspace, const char *id, const char *data,
                           size_t bytes, GError **error)
 {
     g_autoptr(GDateTime) now = g_date_time_new_now_local();
     g_autofree char *stamp = g_date_time_format(now, "%Y%m%d-%H%M%S");
-    g_autofree char *path = workspace_path(workspace, "backups/%s-%s.cu", lab->id, stamp);
+    g_autofree char *path = workspace_path(workspace, "backups/%s-%s.cu", id, stamp);
     for (int copy = 2; g_file_test(path, G_FILE_TEST_EXISTS); copy++) {
         g_free(path);
-        path = workspace_path(workspace, "backups/%s-%s-%d.cu", lab->id, stamp, copy);
+        path = workspace_path(workspace, "backups/%s-%s-%d.cu", id, stamp, copy);
     }
     return text_write_bytes(path, data, bytes, error) ? g_steal_pointer(&path) : NULL;
 }
 
-char *workspace_back_up(Workspace *workspace, const Lab *lab, const char *text, GError **error)
+char *workspace_back_up(Workspace *workspace, const char *id, const char *text, GError **error)
 {
     g_auto(WorkspaceLock) lock = workspace_lock(workspace, error);
-    return lock < 0 ? NULL : write_backup(workspace, lab, text, strlen(text), error);
+    return lock < 0 ? NULL : write_backup(workspace, id, text, strlen(text), error);
 }
 
 bool workspace_reset_lab(Workspace *workspace, const Lab *lab, char **backup, GError **error)
@@ -166,7 +166,7 @@ bool workspace_reset_lab(Workspace *workspace, const Lab *lab, char **backup, GE
     if (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_get_contents(path, &work, &bytes, error))
         return false;
     if (work && !g_str_equal(work, starter)) {
-        *backup = write_backup(workspace, lab, work, bytes, error);
+        *backup = write_backup(workspace, lab->id, work, bytes, error);
         if (!*backup)
             return false;
     }

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "engine/course/course.h"
+#include "engine/report/kernel_figures.h"
 #include "engine/report/roofline.h"
 #include "engine/report/times.h"
 
@@ -24,7 +25,7 @@ char *workspace_lab_path(const Workspace *workspace, const Lab *lab);
 /* The same, after copying the starter there if there is no file yet. */
 char *workspace_begin_lab(Workspace *workspace, const Lab *lab, GError **error);
 /* Keeps `text` in a new file under backups/, and gives its path. */
-char *workspace_back_up(Workspace *workspace, const Lab *lab, const char *text, GError **error);
+char *workspace_back_up(Workspace *workspace, const char *id, const char *text, GError **error);
 /* Puts the starter back. `backup` gets the path of the old work, or NULL if there was none. */
 bool workspace_reset_lab(Workspace *workspace, const Lab *lab, char **backup, GError **error);
 
@@ -42,7 +43,8 @@ typedef struct {
     double flops, dram_bytes, modelled_seconds;
     double measured_seconds; /* of its last speed check; 0 without a GPU */
     RooflinePoint roofline;
-    GArray *times; /* TimeTaken; an attempt of an early release has none */
+    GArray *times;   /* TimeTaken; an attempt of an early release has none */
+    GArray *kernels; /* KernelFigures; only of a program that ran well */
 } Attempt;
 
 typedef struct {
@@ -60,8 +62,11 @@ typedef struct {
     double best_score, max_score;
 } Progress;
 
-/* Labs and chapters keep separate records, so they may share an id. */
-typedef enum { SUBJECT_LAB, SUBJECT_CHAPTER } Subject;
+/* These keep separate records, so they may share an id. */
+typedef enum { SUBJECT_LAB, SUBJECT_CHAPTER, SUBJECT_PROGRAM } Subject;
+
+/* The id of a file of the user's own, from its real path. */
+char *workspace_program_id(const char *path);
 
 /* Never NULL. Lines that cannot be read, such as git's conflict markers, are passed over. */
 Progress *workspace_progress(const Workspace *workspace, Subject subject, const char *id);
@@ -70,6 +75,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Progress, progress_free)
 
 /* Adds to `times` those of the attempts before the one that gave `report`, oldest first. */
 void attempts_add_times(const GPtrArray *attempts, const Report *report, GArray *times);
+
+/* Whether the last of them gave `report`. */
+bool attempts_end_with(const GPtrArray *attempts, const Report *report);
 
 /* Only a report that passed or failed is an attempt; others are left out. */
 bool workspace_record_attempt(Workspace *workspace, const Report *report, GError **error);

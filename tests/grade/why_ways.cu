@@ -1,5 +1,4 @@
 // y[i] should be x[i]. Each way takes another element there instead, by other means.
-#include <cooperative_groups.h>
 #include <cuda_fp16.h>
 
 __device__ __noinline__ float second(float, float b) { return b; }
@@ -10,6 +9,11 @@ __device__ unsigned packed(const float *x, int t)
 {
     __half2 two = __floats2half2_rn(x[2 * t], x[2 * t + 1]);
     return *(unsigned *)&two;
+}
+
+__device__ void meet_cluster()
+{
+    asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory");
 }
 
 __device__ float low(unsigned two) { return __low2float(*(__half2 *)&two); }
@@ -48,11 +52,10 @@ __global__ void __cluster_dims__(2) same(const float *x, float *y, int way, int 
         __syncthreads();
         value = tile[t];
     } else if (way == 9) {
-        auto cluster = cooperative_groups::this_cluster();
         tile[t] = own;
-        cluster.sync();
-        value = *cluster.map_shared_rank(&tile[t], 1 - blockIdx.x);
-        cluster.sync();
+        meet_cluster();
+        value = *(float *)__cluster_map_shared_rank(&tile[t], 1 - blockIdx.x);
+        meet_cluster();
     } else if (way == 10) {
         asm volatile("cp.async.ca.shared.global [%0], [%1], 8; cp.async.wait_all;" ::"r"(
                          address(&tile[2 * t])),

@@ -23,6 +23,7 @@ static bool attempt(Workspace *workspace, Status status, double score, const cha
     report->status = status;
     report->score = score;
     report->max_score = 10;
+    report->graded = true;
     report->lab = g_strdup(lab.id);
     report->source = g_strdup(source);
     report_add_diagnosis(report, "race");

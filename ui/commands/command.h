@@ -14,6 +14,7 @@
     X(list)          \
     X(read)          \
     X(run)           \
+    X(open)          \
     X(edit)          \
     X(check)         \
     X(debug)         \

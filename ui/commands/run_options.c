@@ -45,10 +45,11 @@ bool run_options_read(const Invocation *call, RunRequest *request, GError **erro
         !interconnect_parse(given->interconnect, &request->interconnect, error) ||
         !check_numbers(error))
         return false;
-    request->simulator = (DeviceOptions){.threads = given->threads,
-                                        .instruction_limit = (uint64_t)given->instructions,
-                                        .block_instruction_limit = (uint64_t)given->block_instructions,
-                                        .memory_limit = (uint64_t)(given->memory_gb * (1 << 30)),
-                                        .output_limit = (size_t)(given->output_mb * (1 << 20))};
+    request->simulator =
+        (DeviceOptions){.threads = given->threads,
+                        .instruction_limit = (uint64_t)given->instructions,
+                        .block_instruction_limit = (uint64_t)given->block_instructions,
+                        .memory_limit = (uint64_t)(given->memory_gb * (1 << 30)),
+                        .output_limit = (size_t)(given->output_mb * (1 << 20))};
     return true;
 }

@@ -19,8 +19,8 @@ static void tell_news(const Report *report, GHashTable *said)
     bool has_news = false;
     for (guint i = 0; i < report->findings->len; i++) {
         const Finding *finding = report->findings->pdata[i];
-        has_news |= is_new(said, g_strdup_printf("%d %d %s", finding->kind, finding->line,
-                                                 finding->file ?: ""));
+        has_news |= is_new(
+            said, g_strdup_printf("%d %d %s", finding->kind, finding->line, finding->file ?: ""));
     }
     g_autoptr(ReportText) text = report_lay_out_findings(report, command_wrapping(stderr));
     if (has_news)

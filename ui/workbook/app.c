@@ -104,7 +104,7 @@ static void free_closed_views(App *app)
         if (!view->closed)
             continue;
         g_ptr_array_remove_index(app->views, i);
-        if (!view->class->place || !view->class->place(view).lab)
+        if (!view->is_kept)
             free_view(view);
     }
 }
@@ -279,7 +279,8 @@ static void clear_app(App *app)
     line_free(app->bottom);
 }
 
-int app_run(const Course *course, Workspace *workspace, const char *device, GError **error)
+int app_run_with(AppStart start, const Course *course, Workspace *workspace, const char *device,
+                 GError **error)
 {
     if (!signals_catch(error) || !screen_open(error))
         return ERROR_UNAVAILABLE;
@@ -299,7 +300,7 @@ int app_run(const Course *course, Workspace *workspace, const char *device, GErr
         .unread = unread,
         .must_draw = true,
     };
-    bool opened = navigate_resume(&loop.app, error);
+    bool opened = start.open(&loop.app, start.context, error);
     while (opened && !loop.app.quitting && !loop.fatal_signal) {
         if (loop.must_draw)
             chrome_draw_frame(&loop.app);
@@ -310,4 +311,14 @@ int app_run(const Course *course, Workspace *workspace, const char *device, GErr
     g_autofree char *printable = text_printable(last_words->str);
     (void)fputs(printable, stderr);
     return loop.fatal_signal ? 128 + loop.fatal_signal : 0;
+}
+
+static bool resume(App *app, G_GNUC_UNUSED void *context, GError **error)
+{
+    return navigate_resume(app, error);
+}
+
+int app_run(const Course *course, Workspace *workspace, const char *device, GError **error)
+{
+    return app_run_with((AppStart){.open = resume}, course, workspace, device, error);
 }

@@ -23,7 +23,7 @@ typedef struct {
     struct {
         Action action;
         const char *label;
-    } hints[16]; /* the most useful first, since those that do not fit are left out */
+    } hints[20]; /* the most useful first, since those that do not fit are left out */
     int hint_count;
 } Chrome;
 
@@ -57,16 +57,18 @@ typedef struct {
 struct View {
     const ViewClass *class;
     App *app;
-    bool closed; /* it is freed once the present event has been handled */
+    bool closed;  /* it is freed once the present event has been handled */
+    bool is_kept; /* unless it is among the app's `lab_views` */
 };
 
 struct App {
-    const Course *course;
+    const Course *course; /* NULL for a program of the user's own */
     Workspace *workspace;
     const char *device; /* as for --device */
 
-    GPtrArray *views;       /* View, lowest first */
-    GHashTable *lab_views;  /* by Lab: kept, with their undo history and their results */
+    GPtrArray *views; /* View, lowest first */
+    GHashTable
+        *lab_views; /* by Lab, or by itself: kept, with their undo history and their results */
     GArray *back, *forward; /* Place */
     GString *clipboard;
     Line *message;       /* stands above the bottom line until the next key */
@@ -78,6 +80,15 @@ struct App {
 
 /* Runs the workbook until the learner quits, and gives the exit status. */
 int app_run(const Course *course, Workspace *workspace, const char *device, GError **error);
+
+/* Pushes the first view. */
+typedef struct {
+    bool (*open)(App *app, void *context, GError **error);
+    void *context;
+} AppStart;
+
+int app_run_with(AppStart start, const Course *course, Workspace *workspace, const char *device,
+                 GError **error);
 
 void app_push(App *app, View *view);
 /* The highest and the lowest view that is not closed. */

@@ -54,6 +54,7 @@ typedef enum {
     ACT_RESET,
     ACT_ATTEMPTS,
     ACT_NEXT_MODEL,
+    ACT_NEXT_FILE,
     ACT_OTHER_EDITOR,
     ACT_PICTURES,
     ACT_PTX,

@@ -1,6 +1,7 @@
 /* The lab screen's keys, and how events reach its three panes. */
 #include "ui/workbook/lab.h"
 
+#include "ui/workbook/bench.h"
 #include "ui/workbook/navigate.h"
 
 enum { SPINNER_MILLISECONDS = 120 };
@@ -32,13 +33,14 @@ static const Keymap lab_keys = {
 static void add_keys(const View *view, Keys *keys)
 {
     const LabView *self = (const LabView *)view;
-    keys_add(keys, &lab_keys);
+    keys_add(keys, self->bench ? &bench_keys : &lab_keys);
     keys->typing = self->focus == PANE_CODE;
     if (self->focus == PANE_CODE)
         keys_add(keys, &editor_keys);
     if (self->focus == PANE_TASK)
         keys_add(keys, &page_keys);
-    keys_add(keys, &book_keys);
+    if (self->lab)
+        keys_add(keys, &book_keys);
     if (self->focus != PANE_CODE)
         keys_add(keys, &scrolling_keys);
 }
@@ -48,7 +50,8 @@ static void interrupt(LabView *self)
     App *app = self->view.app;
     if (self->job && !(self->focus == PANE_CODE && editor_has_selection(self->editor))) {
         lab_cancel_check(self);
-        app_say(app, STYLE_PLAIN, "The check was cancelled.");
+        app_say(app, STYLE_PLAIN,
+                self->bench ? "The run was stopped." : "The check was cancelled.");
     } else if (self->focus == PANE_CODE) {
         g_autofree char *text = editor_copy(self->editor);
         app_copy(app, text);
@@ -71,8 +74,10 @@ static void step_out(LabView *self)
 /* A task that is about to shrink skips its introduction, once nothing there wants an answer. */
 static void show_code(LabView *self)
 {
-    const Document *task = self->task->page->document;
     self->focus = PANE_CODE;
+    if (!self->task)
+        return;
+    const Document *task = self->task->page->document;
     for (int i = self->task->passage;
          self->panes[PANE_CODE].width == 0 && i >= 0 && i < (int)task->passages->len; i++) {
         const Passage *passage = document_passage(task, i);
@@ -81,6 +86,13 @@ static void show_code(LabView *self)
         if (passage->level == 2 || (passage->question && question_is_open(passage->question)))
             return;
     }
+}
+
+static void next_pane(LabView *self)
+{
+    self->focus = (self->focus + 1) % PANE_COUNT;
+    if (self->focus == PANE_TASK && !self->task)
+        self->focus = PANE_CODE;
 }
 
 static bool pane_act(LabView *self, Action action, Key key)
@@ -97,17 +109,21 @@ static bool pane_act(LabView *self, Action action, Key key)
 static bool act(View *view, Action action, Key key)
 {
     LabView *self = (LabView *)view;
-    self->task->is_inactive = self->focus != PANE_TASK;
+    if (self->task)
+        self->task->is_inactive = self->focus != PANE_TASK;
     if (pane_act(self, action, key))
         return true;
     switch (action) {
     case ACT_CHECK: lab_start_check(self); break;
     case ACT_INTERRUPT: interrupt(self); break;
     case ACT_NEXT_PROBLEM: lab_next_problem(self); break;
-    case ACT_PICTURES: lab_show_pictures(self, NULL); break;
+    case ACT_PICTURES:
+        lab_show_pictures(self->bench ? bench_go_to_kernels(self) : self, NULL);
+        break;
     case ACT_PTX: lab_show_pictures(self, &ptx_picture); break;
     case ACT_HINT: lab_show_hints(self); break;
-    case ACT_NEXT_PANE: self->focus = (self->focus + 1) % PANE_COUNT; break;
+    case ACT_NEXT_PANE: next_pane(self); break;
+    case ACT_NEXT_FILE: bench_next_file(self); break;
     case ACT_SHOW_TASK: self->focus = PANE_TASK; break;
     case ACT_ACCEPT:
     case ACT_SHOW_CODE: show_code(self); break;
@@ -153,7 +169,8 @@ static bool input(View *view, const Event *event)
         return true;
     if (event->kind == EVENT_CLICK)
         self->focus = pane;
-    self->task->is_inactive = self->focus != PANE_TASK;
+    if (self->task)
+        self->task->is_inactive = self->focus != PANE_TASK;
     if (pane == PANE_CODE)
         return lab_edit_input(self, event);
     if (pane == PANE_TASK)
@@ -217,7 +234,9 @@ static void free_lab(View *view)
 {
     LabView *self = (LabView *)view;
     lab_close_file(self);
-    pager_free(self->task);
+    g_clear_pointer(&self->task, pager_free);
+    g_free(self->id);
+    g_free(self->title);
     g_free(self->device);
     g_clear_pointer(&self->solution_job, grade_cancel);
     g_free(self->solution_model);
@@ -230,26 +249,50 @@ static void free_lab(View *view)
     g_free(self);
 }
 
-View *lab_view_new(App *app, const Lab *lab, GError **error)
+void lab_reload_progress(LabView *self)
+{
+    progress_free(self->progress);
+    self->progress = workspace_progress(self->view.app->workspace,
+                                        self->lab ? SUBJECT_LAB : SUBJECT_PROGRAM, self->id);
+}
+
+/* Takes what `subject` points to. */
+static LabView *open_view(App *app, LabView subject, const char *path, GError **error)
 {
     static const ViewClass class = {add_keys, lab_draw, act,   free_lab, input,
                                     watch,    wake,     place, leave,    find};
-    g_autofree char *path = lab_file(lab, "README.md");
-    Document *task = document_open(app->course, path, error);
-    if (!task)
-        return NULL;
-    LabView *self = g_new(LabView, 1);
-    *self = (LabView){.view = {&class, app, false},
-                      .lab = lab,
-                      .watch = FOLDER_WATCH_CLOSED,
-                      .task = pager_new(app, task, SUBJECT_LAB, lab->id),
-                      .device = g_strdup(app->device),
-                      .progress = workspace_progress(app->workspace, SUBJECT_LAB, lab->id),
-                      .results = report_text_new()};
-    if (!lab_open_file(self, error)) {
+    LabView *self = g_memdup2(&subject, sizeof subject);
+    self->view = (View){&class, app, .is_kept = true};
+    self->watch = (FolderWatch)FOLDER_WATCH_CLOSED;
+    self->device = g_strdup(app->device);
+    self->results = report_text_new();
+    lab_reload_progress(self);
+    if (!path || !lab_open_file(self, path, error)) {
         free_lab(&self->view);
         return NULL;
     }
-    self->focus = self->progress->attempts->len > 0 ? PANE_CODE : PANE_TASK;
-    return &self->view;
+    self->focus = self->progress->attempts->len > 0 || !self->task ? PANE_CODE : PANE_TASK;
+    return self;
+}
+
+View *lab_view_new(App *app, const Lab *lab, GError **error)
+{
+    g_autofree char *readme = lab_file(lab, "README.md");
+    Document *task = document_open(app->course, readme, error);
+    if (!task)
+        return NULL;
+    g_autofree char *path = workspace_begin_lab(app->workspace, lab, error);
+    LabView subject = {.lab = lab,
+                       .id = g_strdup(lab->id),
+                       .title = g_strdup(lab->title),
+                       .task = pager_new(app, task, SUBJECT_LAB, lab->id)};
+    return (View *)open_view(app, subject, path, error);
+}
+
+LabView *lab_view_of_file(App *app, Bench *bench, const char *path, GError **error)
+{
+    g_autofree char *name = g_path_get_basename(path);
+    LabView subject = {
+        .bench = bench, .id = workspace_program_id(path), .title = g_utf8_make_valid(name, -1)};
+    return open_view(app, subject, path, error);
 }

@@ -11,9 +11,14 @@
 
 typedef enum { PANE_TASK, PANE_CODE, PANE_RESULTS, PANE_COUNT } Pane;
 
+typedef struct Bench Bench;
+
 typedef struct {
     View view;
+    /* One of these two is NULL. A file of the user's own has no task: see bench.h. */
     const Lab *lab;
+    Bench *bench;
+    char *id, *title; /* the lab's, or the file's */
     Pane focus;
     Rect panes[PANE_COUNT]; /* as last drawn, without their titles; empty when hidden */
     Pager *task;
@@ -52,6 +57,10 @@ typedef struct {
     char *solution_model; /* for which that was last started */
 } LabView;
 
+/* lab.c. `path` is a real one. */
+LabView *lab_view_of_file(App *app, Bench *bench, const char *path, GError **error);
+void lab_reload_progress(LabView *self);
+
 /* lab_draw.c */
 void lab_draw(View *view, Rect area, Chrome *chrome);
 
@@ -61,7 +70,7 @@ bool lab_edit_act(LabView *self, Action action, Key key);
 bool lab_edit_input(LabView *self, const Event *event);
 
 /* lab_saving.c */
-bool lab_open_file(LabView *self, GError **error);
+bool lab_open_file(LabView *self, const char *path, GError **error);
 /* Saves the editor's text, or takes the file's if another program changed it, and says which. */
 bool lab_sync(LabView *self);
 /* In milliseconds; G_MAXINT when there is nothing to do until the watch has news. */
@@ -76,6 +85,11 @@ void lab_close_file(LabView *self);
 void lab_start_check(LabView *self);
 void lab_cancel_check(LabView *self);
 void lab_poll_check(LabView *self);
+/* A report holds only UTF-8. */
+char *lab_text_as_checked(const LabView *self);
+/* Takes the report. */
+void lab_show_report(LabView *self, Report *report);
+void lab_record_attempt(LabView *self);
 /* Grades the solution, to compare with, in the background, once for each GPU model. */
 void lab_measure_solution(LabView *self);
 /* True when that has just ended. */

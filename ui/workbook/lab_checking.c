@@ -1,31 +1,35 @@
 /* Checks run in the background, and their reports point at lines of the source as it was then. */
 #include "engine/choice/choice.h"
 #include "ui/editor/diff.h"
-#include "ui/workbook/lab.h"
+#include "ui/workbook/bench.h"
 
 void lab_cancel_check(LabView *self)
 {
     g_clear_pointer(&self->job, grade_cancel);
 }
 
-/* A report holds only UTF-8. */
-static char *text_as_checked(const LabView *self)
+char *lab_text_as_checked(const LabView *self)
 {
     return g_utf8_make_valid(lab_text(self), -1);
+}
+
+static GradeJob *start_grading(LabView *self)
+{
+    lab_sync(self);
+    g_autofree char *source = lab_text_as_checked(self);
+    return grade_start(&(GradeRequest){.lab = self->lab,
+                                       .file = self->file->path,
+                                       .source = source,
+                                       .device = self->device,
+                                       .seed = grade_random_seed(),
+                                       .traced = true,
+                                       .explains = true});
 }
 
 void lab_start_check(LabView *self)
 {
     lab_cancel_check(self);
-    lab_sync(self);
-    g_autofree char *source = text_as_checked(self);
-    self->job = grade_start(&(GradeRequest){.lab = self->lab,
-                                            .file = self->file->path,
-                                            .source = source,
-                                            .device = self->device,
-                                            .seed = grade_random_seed(),
-                                            .traced = true,
-                                            .explains = true});
+    self->job = self->bench ? bench_start(self) : start_grading(self);
     self->started_at = milliseconds_now();
     self->is_recorded = false;
 }
@@ -61,8 +65,7 @@ static bool is_early(const Report *report)
     return report && (report->provisional || report->awaits_why);
 }
 
-/* Takes the report. */
-static void show_report(LabView *self, Report *report)
+void lab_show_report(LabView *self, Report *report)
 {
     bool follows_provisional = is_early(self->report) && !is_early(report);
     g_clear_pointer(&self->report, report_free);
@@ -80,7 +83,7 @@ static void show_report(LabView *self, Report *report)
 }
 
 /* As soon as its verdict is final, so that a new check during the explanation loses nothing. */
-static void record_attempt(LabView *self)
+void lab_record_attempt(LabView *self)
 {
     App *app = self->view.app;
     GError *error = NULL;
@@ -89,8 +92,7 @@ static void record_attempt(LabView *self)
     self->is_recorded = true;
     workspace_record_attempt(app->workspace, self->report, &error);
     app_report(app, error);
-    progress_free(self->progress);
-    self->progress = workspace_progress(app->workspace, SUBJECT_LAB, self->lab->id);
+    lab_reload_progress(self);
 }
 
 void lab_poll_check(LabView *self)
@@ -98,17 +100,22 @@ void lab_poll_check(LabView *self)
     bool finished = grade_poll(self->job);
     Report *provisional = grade_take_provisional(self->job);
     if (provisional)
-        show_report(self, provisional);
+        lab_show_report(self, provisional);
     if (provisional && provisional->awaits_why)
-        record_attempt(self);
+        lab_record_attempt(self);
     if (!finished)
         return;
+    if (self->bench) {
+        g_autoptr(Report) report = grade_finish(g_steal_pointer(&self->job));
+        bench_share_report(self->bench, report);
+        return;
+    }
     App *app = self->view.app;
-    show_report(self, grade_finish(g_steal_pointer(&self->job)));
+    lab_show_report(self, grade_finish(g_steal_pointer(&self->job)));
     Scene scene = scene_of(self->report);
     if (scene_needs_solution(&scene))
         lab_measure_solution(self);
-    record_attempt(self);
+    lab_record_attempt(self);
     if (self->report->launches->len > 0)
         reveal_predictions(self);
     if (self->focus == PANE_TASK && self->panes[PANE_RESULTS].height == 0)
@@ -117,7 +124,7 @@ void lab_poll_check(LabView *self)
 
 void lab_measure_solution(LabView *self)
 {
-    if (g_strcmp0(self->solution_model, self->report->model) == 0)
+    if (!self->lab || g_strcmp0(self->solution_model, self->report->model) == 0)
         return;
     g_clear_pointer(&self->solution_job, grade_cancel);
     g_free(self->solution_model);
@@ -157,7 +164,7 @@ void lab_next_model(LabView *self)
 
 bool lab_is_stale(const LabView *self)
 {
-    g_autofree char *source = text_as_checked(self);
+    g_autofree char *source = lab_text_as_checked(self);
     return self->report && self->report->source && !g_str_equal(self->report->source, source);
 }
 
@@ -168,7 +175,7 @@ int lab_checked_line(LabView *self, int line)
         return 0;
     if (!self->origins || self->origins_version != draft->version) {
         g_clear_pointer(&self->origins, g_array_unref);
-        g_autofree char *source = text_as_checked(self);
+        g_autofree char *source = lab_text_as_checked(self);
         self->origins = diff_origins(self->report->source, source);
         self->origins_version = draft->version;
     }
@@ -191,12 +198,15 @@ void lab_go_to_checked_line(LabView *self, int line, int column)
 
 bool lab_has_problems(const LabView *self)
 {
-    return self->results->mentions->len > 0;
+    return self->results->mentions->len > 0 ||
+           (self->bench && self->report && findings_have_error(self->report->findings));
 }
 
 void lab_next_problem(LabView *self)
 {
     const GArray *mentions = self->results->mentions;
+    if (self->bench && bench_go_to_error(self))
+        return;
     if (!self->report || mentions->len == 0) {
         app_say(self->view.app, STYLE_PLAIN, "The results point at no line of your code.");
         return;

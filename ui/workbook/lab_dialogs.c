@@ -2,16 +2,10 @@
 #include "engine/base/text.h"
 #include "engine/report/figures.h"
 #include "ui/editor/diff.h"
+#include "ui/workbook/bench.h"
 #include "ui/workbook/dialogs.h"
-#include "ui/workbook/lab.h"
 
 #include <string.h>
-
-static void reload_progress(LabView *self)
-{
-    progress_free(self->progress);
-    self->progress = workspace_progress(self->view.app->workspace, SUBJECT_LAB, self->lab->id);
-}
 
 static char *read_lab_file(const LabView *self, const char *name)
 {
@@ -101,7 +95,7 @@ static void open_hints(LabView *self, bool wants_another)
         return;
     Hints *hints = g_new(Hints, 1);
     *hints = (Hints){self, info};
-    reload_progress(self);
+    lab_reload_progress(self);
     const Hint *hint = next_hint(hints);
     if (hint && (wants_another || hint->when || self->progress->hints->len == 0)) {
         workspace_record_hint(app->workspace, self->lab, hint->key, &error);
@@ -186,16 +180,19 @@ static const Attempt *attempt_of(const LabView *self, int number)
     return g_ptr_array_index(self->progress->attempts, number - 1);
 }
 
-static void describe_attempt(Line *line, const Attempt *attempt, int number)
+static void describe_attempt(Line *line, const Attempt *attempt, int number, bool has_score)
 {
     g_autoptr(GDateTime) time = g_date_time_new_from_unix_local(attempt->time);
     g_autofree char *when = time ? g_date_time_format(time, "%b %d %H:%M") : g_strdup("");
     bool passed = attempt->status == STATUS_PASSED;
     line_addf(line, STYLE_MUTED, "%3d  %s  ", number, when);
     int start = line->width;
-    line_addf(line, passed ? STYLE_GOOD : STYLE_BAD, "%s %g/%g", passed ? "✓" : "✗", attempt->score,
-              attempt->max_score);
-    line_pad(line, STYLE_PLAIN, start + 10);
+    line_add(line, passed ? STYLE_GOOD : STYLE_BAD, passed ? "✓" : "✗");
+    if (has_score) {
+        line_addf(line, passed ? STYLE_GOOD : STYLE_BAD, " %g/%g", attempt->score,
+                  attempt->max_score);
+        line_pad(line, STYLE_PLAIN, start + 10);
+    }
     line_addf(line, STYLE_PLAIN, " %s ", attempt->device);
     const TimeTaken *taken =
         attempt->times->len > 0 ? &g_array_index(attempt->times, TimeTaken, 0) : NULL;
@@ -220,7 +217,7 @@ static int list_attempts(void *context, const char *query, StyledText *out, G_GN
     const LabView *self = context;
     for (int number = (int)self->progress->attempts->len; number > 0; number--) {
         g_autoptr(Line) line = line_new();
-        describe_attempt(line, attempt_of(self, number), number);
+        describe_attempt(line, attempt_of(self, number), number, self->lab != NULL);
         line->target = number;
         if (picker_match(line->text->str, query) >= 0)
             g_ptr_array_add(out, g_steal_pointer(&line));
@@ -242,7 +239,16 @@ static int preview_attempt(void *context, int number, StyledText *out, int width
         styled_add_prose(out, STYLE_MUTED, "The code of this attempt is gone.", 0, width);
         return 0;
     }
-    return diff_draw(out, before ? before : text, text, width);
+    const LabView *self = context;
+    if (self->bench)
+        bench_add_changes(out, self->progress->attempts, number, width);
+    int table_rows = (int)out->len, first_change = diff_draw(out, before ?: text, text, width);
+    if (table_rows == 0)
+        return first_change;
+    /* The code goes on from its first change, right under the figures. */
+    int unchanged = (first_change < 0 ? (int)out->len : first_change) - table_rows;
+    g_ptr_array_remove_range(out, (guint)table_rows, (guint)unchanged);
+    return 0;
 }
 
 static void restore_attempt(void *context, int number)
@@ -257,12 +263,14 @@ static void restore_attempt(void *context, int number)
 
 void lab_show_attempts(LabView *self)
 {
-    reload_progress(self);
+    lab_reload_progress(self);
     if (self->progress->attempts->len == 0)
-        app_say(self->view.app, STYLE_PLAIN, "No attempts yet. Each check adds one.");
+        app_say(self->view.app, STYLE_PLAIN,
+                self->bench ? "No runs yet." : "No attempts yet. Each check adds one.");
     else
         picker_open(self->view.app,
-                    &(Picker){"Attempts, each with what it changed", "type to filter",
-                              "bring this code back", list_attempts, preview_attempt,
-                              restore_attempt, self, NULL});
+                    &(Picker){self->bench ? "Runs, each with what it changed"
+                                          : "Attempts, each with what it changed",
+                              "type to filter", "bring this code back", list_attempts,
+                              preview_attempt, restore_attempt, self, NULL});
 }

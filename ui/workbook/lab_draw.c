@@ -3,9 +3,10 @@
  *     wide: task | code | results     medium: task | code        narrow: the task alone, or
  *                                                  | results             code over results
  * A pane stands beside the code only if that leaves room for the file's lines.
- * Until the first check, a narrow screen shows the task under short code.
+ * Until the first check, a narrow screen shows the task under short code. Without a task, the
+ * results take its room.
  */
-#include "ui/workbook/lab.h"
+#include "ui/workbook/bench.h"
 
 enum {
     WIDE = 160,
@@ -53,20 +54,26 @@ static void arrange(LabView *self, Rect area, Rect panes[PANE_COUNT])
 {
     int width = area.width;
     int spare = width - MIN(self->code_columns, WIDEST_LINE) - CODE_MARGINS;
-    if (width >= WIDE && spare - 2 >= 2 * NARROWEST_SIDE) {
+    if (!self->task && width >= MEDIUM && spare - 1 >= PICTURE_NARROWEST + 2) {
+        int side = MIN(MAX(width - CODE_WIDTH - width / 16, width / 2), spare - 1);
+        panes[PANE_CODE] = take_column(&area, width - side - 1);
+        panes[PANE_RESULTS] = area;
+        return;
+    }
+    if (self->task && width >= WIDE && spare - 2 >= 2 * NARROWEST_SIDE) {
         int sides = MIN(MAX(width - CODE_WIDTH - width / 16, width * 11 / 20), spare - 2);
         panes[PANE_TASK] = take_column(&area, sides * 9 / 20);
         panes[PANE_CODE] = take_column(&area, width - sides - 2);
         panes[PANE_RESULTS] = area;
         return;
     }
-    if (width >= MEDIUM && spare - 1 >= NARROWEST_SIDE) {
+    if (self->task && width >= MEDIUM && spare - 1 >= NARROWEST_SIDE) {
         int side = MIN(MAX(width - CODE_WIDTH, width * 3 / 8), spare - 1);
         panes[PANE_TASK] = take_column(&area, side);
     } else if (self->focus == PANE_TASK) {
         panes[PANE_TASK] = area;
         return;
-    } else if (self->focus == PANE_CODE && !self->report && !self->job &&
+    } else if (self->task && self->focus == PANE_CODE && !self->report && !self->job &&
                spare_height(self, area) >= FEWEST_TASK_ROWS) {
         panes[PANE_TASK] = rect_take_bottom(&area, MIN(spare_height(self, area), area.height / 2));
         panes[PANE_CODE] = area;
@@ -74,6 +81,18 @@ static void arrange(LabView *self, Rect area, Rect panes[PANE_COUNT])
     }
     panes[PANE_RESULTS] = rect_take_bottom(&area, results_height(self, area));
     panes[PANE_CODE] = area;
+}
+
+static void add_status(Line *line, const Report *report)
+{
+    if (report->status == STATUS_PASSED)
+        line_addf(line, STYLE_GOOD | STYLE_BOLD, report->graded ? "✓ passed %g/%g " : "✓ ran ",
+                  report->score, report->max_score);
+    else if (report->status == STATUS_FAILED)
+        line_addf(line, STYLE_BAD | STYLE_BOLD, report->graded ? "✗ failed %g/%g " : "✗ failed ",
+                  report->score, report->max_score);
+    else
+        line_add(line, STYLE_WARNING | STYLE_BOLD, report->graded ? "! not graded " : "! not run ");
 }
 
 static void add_verdict(Line *line, const LabView *self)
@@ -87,14 +106,7 @@ static void add_verdict(Line *line, const LabView *self)
         line_add_bar(line, STYLE_ACCENT, progress.fraction, PROGRESS_WIDTH);
         line_addf(line, STYLE_PLAIN, " %s ", progress.stage);
     } else if (report) {
-        if (report->status == STATUS_PASSED)
-            line_addf(line, STYLE_GOOD | STYLE_BOLD, "✓ passed %g/%g ", report->score,
-                      report->max_score);
-        else if (report->status == STATUS_FAILED)
-            line_addf(line, STYLE_BAD | STYLE_BOLD, "✗ failed %g/%g ", report->score,
-                      report->max_score);
-        else
-            line_add(line, STYLE_WARNING | STYLE_BOLD, "! not graded ");
+        add_status(line, report);
         lab_add_time(self, line);
         line_add(line, STYLE_MUTED, lab_is_stale(self) ? "· edited since " : "");
     }
@@ -217,16 +229,32 @@ static void draw_results(LabView *self, Rect area)
     draw_scroll_bar(area, self->results_top, (int)results->len);
 }
 
+/* From the present one on, so that it is always in view. */
+static void add_files(Line *line, const LabView *self)
+{
+    GPtrArray *views = self->bench->views;
+    guint first;
+    g_ptr_array_find(views, self, &first);
+    line->target = ACT_NEXT_FILE;
+    for (guint i = 0; i < views->len; i++)
+        line_addf(line, i == 0 ? STYLE_BOLD : STYLE_MUTED, "%s  ",
+                  ((LabView *)views->pdata[(first + i) % views->len])->title);
+}
+
 static void describe(const LabView *self, Chrome *chrome)
 {
     static const Action tabs[PANE_COUNT] = {ACT_SHOW_TASK, ACT_SHOW_CODE, ACT_SHOW_RESULTS};
     chrome->title->target = ACT_OUTLINE;
     line_add(chrome->title, STYLE_TITLE, " Warpbook  ");
-    line_addf(chrome->title, STYLE_BOLD, "Lab: %s", self->lab->title);
-    line_add(chrome->title, STYLE_GOOD | STYLE_BOLD, self->progress->passed ? " ✓" : "");
+    if (self->bench) {
+        add_files(chrome->title, self);
+    } else {
+        line_addf(chrome->title, STYLE_BOLD, "Lab: %s", self->title);
+        line_add(chrome->title, STYLE_GOOD | STYLE_BOLD, self->progress->passed ? " ✓" : "");
+    }
     if (!g_str_equal(self->device, "auto"))
         line_addf(chrome->status, STYLE_WARNING, " %s ", self->device);
-    for (Pane pane = 0; pane < PANE_COUNT; pane++) {
+    for (Pane pane = self->task ? PANE_TASK : PANE_CODE; pane < PANE_COUNT; pane++) {
         chrome->status->target = (int)tabs[pane];
         line_addf(chrome->status, pane == self->focus ? STYLE_SELECTED | STYLE_BOLD : STYLE_MUTED,
                   " %s ", pane_names[pane]);
@@ -244,11 +272,15 @@ static void add_hints(const LabView *self, Chrome *chrome)
     if (passed)
         chrome_hint(chrome, ACT_NEXT_LAB, "go on");
     chrome_hint(chrome, ACT_SHOW_CODE, "write code");
-    chrome_hint(chrome, ACT_CHECK, "check");
+    chrome_hint(chrome, ACT_CHECK, self->bench ? "run" : "check");
     if (lab_has_problems(self))
         chrome_hint(chrome, ACT_NEXT_PROBLEM, "to the line");
     if (report && report->launches->len > 0)
         chrome_hint(chrome, ACT_PICTURES, "pictures");
+    if (self->bench && self->bench->views->len > 1)
+        chrome_hint(chrome, ACT_NEXT_FILE, "next file");
+    if (self->bench && self->progress->attempts->len > 0)
+        chrome_hint(chrome, ACT_ATTEMPTS, "runs");
     chrome_hint(chrome, passed ? ACT_SOLUTION : ACT_HINT, passed ? "our solution" : "hint");
     chrome_hint(chrome, ACT_CLOSE, self->focus == PANE_TASK ? "chapter" : "task");
     if (self->focus == PANE_CODE && report)
@@ -256,7 +288,8 @@ static void add_hints(const LabView *self, Chrome *chrome)
     chrome_hint(chrome, ACT_UNDO, "undo");
     chrome_hint(chrome, ACT_QUIT, "quit");
     chrome_hint(chrome, ACT_NEXT_MODEL, "other GPU");
-    chrome_hint(chrome, ACT_ATTEMPTS, "attempts");
+    if (self->lab)
+        chrome_hint(chrome, ACT_ATTEMPTS, "attempts");
     chrome_hint(chrome, ACT_OTHER_EDITOR, "$EDITOR");
 }
 
@@ -270,7 +303,8 @@ void lab_draw(View *view, Rect area, Chrome *chrome)
             draw_title(self, pane, rect_take_top(&panes[pane], 1));
         self->panes[pane] = panes[pane];
     }
-    self->task->is_inactive = self->focus != PANE_TASK;
+    if (self->task)
+        self->task->is_inactive = self->focus != PANE_TASK;
     if (panes[PANE_TASK].width > 0)
         pager_draw(self->task, panes[PANE_TASK]);
     if (panes[PANE_CODE].width > 0)

@@ -94,7 +94,7 @@ static void describe(const PicturesView *self, Chrome *chrome)
     line_add(chrome->title, STYLE_TITLE, " Warpbook  ");
     bool is_of_launch = scene->picture->of_one_launch || scene->picture->of_time;
     g_autofree char *launch = is_of_launch ? scene_launch_name(scene) : NULL;
-    line_addf(chrome->title, STYLE_BOLD, "Pictures: %s", launch ? launch : self->lab->lab->title);
+    line_addf(chrome->title, STYLE_BOLD, "Pictures: %s", launch ? launch : self->lab->title);
     line_addf(chrome->status, STYLE_MUTED, "%s%s ",
               self->lab->job            ? "checking… "
               : lab_is_stale(self->lab) ? "edited since · "
@@ -244,7 +244,9 @@ void lab_show_pictures(LabView *lab, const Picture *picture)
     static const ViewClass class = {add_keys, draw, act, free_pictures, .input = input};
     App *app = lab->view.app;
     if (!lab->report) {
-        app_say(app, STYLE_PLAIN, "Pictures are drawn from a check of your code. Ctrl-R runs one.");
+        app_say(app, STYLE_PLAIN,
+                lab->bench ? "Pictures are drawn from a run of your program. Ctrl-R starts one."
+                           : "Pictures are drawn from a check of your code. Ctrl-R runs one.");
         return;
     }
     PicturesView *self = g_new(PicturesView, 1);

@@ -1,12 +1,13 @@
 /* What the results pane says. */
 #include "ui/markdown/widgets.h"
-#include "ui/workbook/lab.h"
+#include "ui/workbook/bench.h"
 
 static void add_invitation(StyledText *out, const LabView *self, int width)
 {
     g_autoptr(Line) line = line_new();
-    line_add_stressed(line, STYLE_MUTED, STYLE_ACCENT | STYLE_BOLD, "{Ctrl-R} checks your code.");
-    if (self->progress->attempts->len > 0) {
+    line_add_stressed(line, STYLE_MUTED, STYLE_ACCENT | STYLE_BOLD,
+                      self->bench ? "{Ctrl-R} runs your program." : "{Ctrl-R} checks your code.");
+    if (self->lab && self->progress->attempts->len > 0) {
         line_add(line, STYLE_MUTED, " So far: ");
         widget_add_lab_state(line, self->progress);
     }
@@ -43,7 +44,9 @@ const StyledText *lab_results(LabView *self, int width)
         return self->results->rows;
     self->results_width = width;
     report_text_free(self->results);
-    if (self->report) {
+    if (self->report && self->bench) {
+        self->results = bench_lay_out(self, width);
+    } else if (self->report) {
         Scene scene = lab_scene(self);
         self->results = scene_lay_out_report(&scene, (Wrapping){width, BREAK_TO_FIT}, true);
     } else {

@@ -26,7 +26,7 @@ int lab_time_to_sync(const LabView *self)
 
 static char *back_up(LabView *self, const char *text, GError **error)
 {
-    return workspace_back_up(self->view.app->workspace, self->lab, text, error);
+    return workspace_back_up(self->view.app->workspace, self->id, text, error);
 }
 
 static void note_saved(LabView *self)
@@ -161,14 +161,14 @@ static void go_to_task(Editor *editor)
     editor_move_to(editor, draft_line_end(draft, line), false);
 }
 
-bool lab_open_file(LabView *self, GError **error)
+bool lab_open_file(LabView *self, const char *path, GError **error)
 {
-    g_autofree char *path = workspace_begin_lab(self->view.app->workspace, self->lab, error);
-    self->file = path ? source_file_open(path, error) : NULL;
+    self->file = source_file_open(path, error);
     if (!self->file)
         return false;
     self->editor = editor_new(self->file->text);
-    go_to_task(self->editor);
+    if (self->lab)
+        go_to_task(self->editor);
     if (!g_utf8_validate(lab_text(self), -1, NULL))
         app_say(self->view.app, STYLE_WARNING,
                 "This file is not all UTF-8. Its other bytes are shown like <B9>, and are saved "
@@ -202,7 +202,7 @@ void lab_close_file(LabView *self)
     if (self->save_failure && self->rescue)
         g_string_append_printf(words,
                                "warpbook: %s\nYour edits are in %s, and come back when you open "
-                               "the lab again.\n",
+                               "it again.\n",
                                self->save_failure, self->rescue);
     else if (self->save_failure)
         g_string_append_printf(words, "warpbook: %s\nThis is your code; copy it from here.\n\n%s\n",

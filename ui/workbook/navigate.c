@@ -43,6 +43,8 @@ static void remember(App *app, const char *key, const char *value)
 
 void navigate_remember(App *app)
 {
+    if (!app->course)
+        return;
     Place place = here(app);
     remember(app, "lab", place.lab ? place.lab->id : "");
     if (place.lab)
@@ -280,7 +282,7 @@ static void go_to_next_lab(App *app)
 
 void navigate_act(App *app, Action action)
 {
-    switch (action) {
+    switch (app->course ? action : ACT_NONE) {
     case ACT_OUTLINE: outline_open(app); break;
     case ACT_SEARCH_BOOK: search_open(app); break;
     case ACT_GLOSSARY: glossary_open(app); break;

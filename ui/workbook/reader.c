@@ -185,7 +185,7 @@ View *reader_new(App *app, Place where, GError **error)
     pager->has_history = true;
     pager_go_to(pager, document_find_line(document, where.line), where.rows);
     Reader *self = g_new(Reader, 1);
-    *self = (Reader){{&class, app, false}, where.chapter, pager, .summary = line_new()};
+    *self = (Reader){{&class, .app = app}, where.chapter, pager, .summary = line_new()};
     read_progress(self);
     outline_add_summary(self->summary, app);
     add_ending(self);

@@ -2,6 +2,7 @@
 
 #include "engine/base/error.h"
 #include "engine/grade/worker/grading.h"
+#include "engine/grade/worker/own_program.h"
 #include "engine/report/json.h"
 
 #include <fcntl.h>
@@ -53,12 +54,13 @@ void worker_cut_loose(const WorkerSetup *setup)
     g_setenv("TMPDIR", setup->scratch, TRUE);
 }
 
-void worker_run(WorkerSetup setup, const GradeRequest *request)
+void worker_run(WorkerSetup setup, WorkerJob job)
 {
     worker_cut_loose(&setup);
     alarm(setup.time_limit);
-    Report *report =
-        session_grade(request, setup.scratch, (Onlooker){send_progress, send_provisional, &setup});
+    Onlooker parent = {send_progress, send_provisional, &setup};
+    Report *report = job.lab ? session_grade(job.lab, setup.scratch, parent)
+                             : own_program_run(job.program, parent);
     alarm(0);
     send_report('R', report);
     _exit(0);

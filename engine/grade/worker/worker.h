@@ -5,6 +5,7 @@
 #pragma once
 
 #include "engine/grade/trial/request.h"
+#include "engine/host/run.h"
 
 #include <sys/types.h>
 
@@ -14,9 +15,15 @@
 typedef struct {
     pid_t parent;
     int pipe;
-    unsigned time_limit; /* seconds without progress */
+    unsigned time_limit; /* seconds without progress; 0 for no limit */
     const char *scratch; /* an empty folder */
 } WorkerSetup;
+
+/* One of the two. */
+typedef struct {
+    const GradeRequest *lab;
+    const RunRequest *program;
+} WorkerJob;
 
 enum { WORKER_PIPE = 3 };
 
@@ -25,4 +32,4 @@ enum { WORKER_PIPE = 3 };
 void worker_cut_loose(const WorkerSetup *setup);
 
 /* For a process that has just been forked. */
-G_GNUC_NORETURN void worker_run(WorkerSetup setup, const GradeRequest *request);
+G_GNUC_NORETURN void worker_run(WorkerSetup setup, WorkerJob job);
