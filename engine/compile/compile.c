@@ -115,6 +115,8 @@ Program *compile_kernels(const CompileRequest *request, Findings *findings, GErr
     g_autoptr(Source) source = source_open(request, &problem);
     g_autoptr(Output) output = source ? compile_device_code(source, &problem) : NULL;
     Program *program = output ? read_output(source, output, own, &problem) : NULL;
+    if (program)
+        program->twin = twin_recipe_new(request, source, NULL);
     conclude(request, own, problem, findings, error);
     return as_requested(program, request, NULL, error);
 }
@@ -144,8 +146,10 @@ Program *compile_object(const CompileRequest *request, const char *const *option
     g_autoptr(Source) source = source_open(request, &problem);
     g_autoptr(Output) output = source ? nvcc_compile(source, true, options, &problem) : NULL;
     Program *program = output ? read_output(source, output, own, &problem) : NULL;
-    if (program)
+    if (program) {
         program->disassembly = g_steal_pointer(&output->disassembly);
+        program->twin = twin_recipe_new(request, source, options ?: (const char *[]){NULL});
+    }
     if (program && !tool_write(object, output->object, 0600, &problem))
         g_clear_pointer(&program, program_free);
     conclude(request, own, problem, findings, error);

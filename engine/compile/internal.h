@@ -96,6 +96,13 @@ Disassembly *disassembly_start(const Toolkit *toolkit, GBytes *cubin, GError **e
 /* Stops it if it is still running. */
 void disassembly_free(Disassembly *disassembly);
 
+/* ---- twin.c ---- */
+
+/* `options` are as for compile_for_debugging. */
+Twin *twin_recipe_new(const CompileRequest *request, const Source *source,
+                      const char *const *options);
+void twin_recipe_free(Twin *twin);
+
 /* ---- cache.c ---- */
 
 /* `recipe` is lists of strings, up to a NULL: whatever decides the output besides the source. */

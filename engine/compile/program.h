@@ -21,6 +21,7 @@ typedef struct {
 } KernelInfo;
 
 typedef struct Disassembly Disassembly;
+typedef struct Twin Twin;
 
 typedef struct {
     char *file;               /* the main source file, spelt as in the PTX's .file directive */
@@ -28,6 +29,7 @@ typedef struct {
     GBytes *cubin;            /* may be NULL when no GPU will run it */
     char *listing;            /* of the cubin, for sass_read; NULL until compile_disassemble */
     Disassembly *disassembly; /* under way, to give that; may be NULL */
+    Twin *twin;               /* see twin.h; may be NULL */
     char *toolkit_include;    /* code from headers under here is attributed to its caller */
     bool debugged;            /* as its request was */
     int kernel_count;

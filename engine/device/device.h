@@ -181,6 +181,8 @@ struct Device {
     void (*mark_unwritten)(Device *device, DevicePtr address, size_t bytes);
     /* The offset of the first byte of the range that was never written, or `bytes` if all were. */
     size_t (*written_prefix)(Device *device, DevicePtr address, size_t bytes);
+    /* How many such bytes it has. */
+    size_t (*unwritten_bytes)(Device *device, DevicePtr address, size_t bytes);
 
     /* Models a launch of any size cycle by cycle, with no checks. If running it whole would take
      * more than about half a second, only a sample of its blocks runs. The program needs a listing

@@ -36,6 +36,12 @@ typedef struct {
 } Touched;
 
 typedef struct {
+    uint64_t base;
+    bool wrote;
+} Reached;
+
+typedef struct {
+    GArray *reached; /* Reached: every allocation so far, also those that `touched` leaves out */
     GArray *touched; /* Touched, by address and kind */
     bool fenced;     /* so far, some thread has made its writes visible beyond its block */
 } Footprint;

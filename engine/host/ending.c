@@ -1,6 +1,7 @@
 #include "engine/host/ending.h"
 
 #include "engine/host/memory/describe.h"
+#include "engine/host/memory/output.h"
 
 #include <signal.h>
 
@@ -25,16 +26,17 @@ static void report_unawaited_work(const Queue *queue)
     }
 }
 
-static void report_leaks(const Memory *memory, bool ended_well)
+static void report_leaks(Memory *memory, bool ended_well)
 {
     g_autoptr(GPtrArray) live = memory_live_areas(memory);
     for (guint i = 0; i < live->len; i++) {
-        const MemoryArea *area = live->pdata[i];
+        MemoryArea *area = live->pdata[i];
         if (area->name)
             continue;
         memory->result->leaked_bytes += area->bytes;
         if (!ended_well)
             continue;
+        output_check_used(memory, area);
         memory->reporter->call.site = area->made_at;
         g_autofree char *name = area_describe(memory, area);
         reporter_warn(memory->reporter, FINDING_LEAK,
@@ -53,7 +55,7 @@ static FindingKind kind_of_end(ConfineEnd end)
 
 void ending_report(const Queue *queue)
 {
-    const Memory *memory = queue->memory;
+    Memory *memory = queue->memory;
     const Channel *channel = memory->channel;
     const ConfineResult *end = &memory->result->end;
     bool has_error = findings_have_error(memory->result->findings);

@@ -111,6 +111,14 @@ static CallFate fate_of(const Host *host, int result)
                : CALL_WENT_AHEAD;
 }
 
+static bool only_waits(CallId call)
+{
+    const char *name = calls[call].name;
+    return calls[call].family == FAMILY_QUERY || call == CALL_read_clock ||
+           call == CALL_cudaEventRecord || g_str_has_suffix(name, "Synchronize") ||
+           g_str_has_suffix(name, "Query");
+}
+
 static void serve_call(Server *server, const Message *message)
 {
     Host *host = server->host;
@@ -120,6 +128,10 @@ static void serve_call(Server *server, const Message *message)
     reporter->call =
         (Origin){calls[host->call].name, call_site_intern(reporter->sites, message->frames)};
     reporter->explained = false;
+    if (host->call == CALL_cudaEventElapsedTime)
+        host_stopwatch_excuse(&host->stopwatch);
+    if (host->stopwatch.work.name && !only_waits(host->call))
+        host_stopwatch_settle(&host->stopwatch, reporter);
     bool is_repeat = thread->repeats && thread->last_call == host->call;
     host->memory->result->calls[host->call] += !is_repeat;
 
@@ -156,6 +168,7 @@ void host_serve(Host *host)
         if (host->queue->halted)
             channel_stop(channel);
     }
+    host_stopwatch_settle(&host->stopwatch, host->reporter);
     host->thread = NULL;
     patience_clear(&server.patience);
     g_hash_table_unref(server.threads);

@@ -27,7 +27,11 @@
     X(OUTPUT_LIMIT, "output-limit")             \
     X(INVALID_CALL, "invalid-call")             \
     X(CRASH, "crash")                           \
-    X(GPU_FAULT, "gpu-fault")
+    X(GPU_FAULT, "gpu-fault")                   \
+    X(ALIAS, "alias")                           \
+    X(LOST_PRECISION, "lost-precision")         \
+    X(SUSPECT_VALUE, "suspect-value")           \
+    X(UNUSED_RESULT, "unused-result")
 
 #define AS_ENUM(id, name) FINDING_##id,
 typedef enum { FINDING_KINDS(AS_ENUM) FINDING_KIND_COUNT } FindingKind;

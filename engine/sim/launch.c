@@ -9,6 +9,7 @@
 #include "engine/sim/model/cache.h"
 #include "engine/sim/model/clock.h"
 #include "engine/sim/model/timing.h"
+#include "engine/sim/unset/search.h"
 
 void launch_attach_observers(GridPlan *plan, Findings *findings, Profile *profile)
 {
@@ -31,6 +32,7 @@ DeviceStatus launch_run(const Launch *launch, LaunchResults results)
     if (status != DEVICE_OK)
         return status;
 
+    unset_search(launch, results.findings);
     launch_attach_observers(&plan, results.findings, profile);
     if (results.lineage)
         tracer_attach(&plan, results.lineage);
@@ -55,6 +57,7 @@ RunningLaunch *launch_start(const Launch *launch, LaunchResults results)
     launch_describe(launch, &launch->module->simulator->device.model, profile);
     own->refusal = plan_init(&own->plan, launch, results.findings);
     if (own->refusal == DEVICE_OK) {
+        unset_search(launch, results.findings);
         own->plan.has_company = true;
         launch_attach_observers(&own->plan, results.findings, profile);
         own->touches = touches_attach(&own->plan);

@@ -129,6 +129,18 @@ static size_t sim_written_prefix(Device *device, DevicePtr address, size_t bytes
                : bytes;
 }
 
+static size_t sim_unwritten_bytes(Device *device, DevicePtr address, size_t bytes)
+{
+    Range range = range_at(device, address, bytes);
+    size_t count = 0;
+    for (uint64_t at = range.offset, end = at + bytes; range.data && at < end;) {
+        uint64_t gap = allocation_find(range.allocation, at, end, false);
+        at = allocation_find(range.allocation, gap, end, true);
+        count += at - gap;
+    }
+    return count;
+}
+
 /* A copy of what was never written is itself unwritten. */
 static DeviceStatus sim_copy(Device *device, DevicePtr to, DevicePtr from, size_t bytes)
 {
@@ -267,6 +279,7 @@ Device *sim_open(const SimOptions *options)
                    .set_peer_access = sim_set_peer_access,
                    .mark_unwritten = sim_mark_unwritten,
                    .written_prefix = sim_written_prefix,
+                   .unwritten_bytes = sim_unwritten_bytes,
                    .model_launch = sim_model_launch,
                    .kernel_seconds = sim_kernel_seconds,
                    .library_seconds = sim_library_seconds},

@@ -19,7 +19,7 @@ TEST(only_a_shared_byte_is_a_race)
         {"interleaved", "stray byte", "may still be writing it, from byte 100003."},
         {"scattered", "scattered, one twice", "may still be writing it, from byte 231204."},
         {"bytes", "same bytes", "may still be writing it, from byte 3000."},
-        {"reads the rest", "reads the same", "(stream 2) reads array"},
+        {"reads the rest", "reads the same", "(in streams[1]) reads array"},
         {"fills the rest", "fills too wide", "may still be writing it, from byte 4."},
         {"registered", "registered, stray byte", "may still be writing it, from byte 16363."},
         {"host writes the rest", "host writes the same", "Host code writes byte 20000 of pinned"},

@@ -63,8 +63,8 @@ TEST(findings_use_the_learners_names)
     g_auto(HostResult) result = play("reads_copy_early");
     g_autofree char *found = test_list_findings(result.findings);
     assert_contains(found, "reads byte 8000 of pinned (16384 bytes of pinned memory, allocated at");
-    assert_contains(found,
-                    "while cudaMemcpyAsync at line 39 (stream 1 of GPU 0) may still be writing");
+    assert_contains(
+        found, "while cudaMemcpyAsync at line 39, called from line 368 (in first of GPU 0) may");
 }
 
 TEST(an_unsupported_call_stops_the_program_there)

@@ -18,6 +18,14 @@ static bool may_change(const char *field)
     return g_strv_contains(fields, field);
 }
 
+/* A finding's indices now follow the array's declared shape, which the release did not know. */
+static bool names_same_array(json_t *then, json_t *now, const char *where)
+{
+    const char *old = json_string_value(then);
+    return old && g_str_has_suffix(where, ".variable") &&
+           strncmp(old, json_string_value(now), strcspn(old, "[") + 1) == 0;
+}
+
 /* Today's may have more fields. Where values may change it may also have longer lists. */
 static void assert_kept(json_t *then, json_t *now, bool same_values, const char *where)
 {
@@ -39,7 +47,7 @@ static void assert_kept(json_t *then, json_t *now, bool same_values, const char 
     }
     bool is_same = json_is_array(then) ? json_array_size(then) == json_array_size(now)
                                        : json_is_object(then) || json_equal(then, now);
-    if (same_values && !is_same)
+    if (same_values && !is_same && !names_same_array(then, now, where))
         fail_msg("%s was %s, and is now %s", where, json_dumps(then, JSON_ENCODE_ANY),
                  json_dumps(now, JSON_ENCODE_ANY));
 }

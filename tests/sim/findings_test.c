@@ -14,9 +14,12 @@ typedef struct {
 #define LOCKED(fence)                                                                        \
     "if (t % 16 == 0) { while (atomicCAS(&data[0], 0, 1)) {} " fence " data[1] += 1; " fence \
     " atomicExch(&data[0], 0); }"
-#define LAST_BLOCK(fence)                                               \
-    "__shared__ bool last; if (t == 0) { fresh[blockIdx.x] = 1; " fence \
-    " last = atomicAdd(data, 1) == gridDim.x - 1; } __syncthreads();\n" \
+#define FLAG(look)                                                                        \
+    "volatile int *flag = data; if (i == 32) { *fresh = 7; __threadfence(); *flag = 1; }" \
+    "if (i == 0) { " look "\ndata[1] = *fresh; }"
+#define LAST_BLOCK(fence)                                                         \
+    "__shared__ bool last; if (t == 0) { fresh[blockIdx.x] = 1; " fence           \
+    " last = atomicAdd(data, 1) == gridDim.x - 1; } __syncthreads(); " fence "\n" \
     "if (last && t < gridDim.x) data[1 + t] = fresh[t];"
 
 // clang-format off
@@ -32,7 +35,7 @@ static const Case cases[] = {
      {.body = "((int4 *)data)[t] = make_int4(t, t, t, t);", .threads = 250, .words = 998}},
     {"misaligned", "error misaligned 1", DEVICE_MISALIGNED_ADDRESS,
      {.body = "((int4 *)(data + 1))[t] = make_int4(t, t, t, t);"}},
-    {"overrun into the next shared array", "wrote element 32 of a, but a has 32 elements", DEVICE_OK,
+    {"overrun into the next shared array", "wrote a[32], but a has 32 elements", DEVICE_OK,
      {.body = "__shared__ int a[32], b[32]; a[t + 1] = b[t] = t; __syncthreads(); data[t] = a[1] + b[t];"}},
     {"no dynamic size", "but tile has 0 elements", DEVICE_ILLEGAL_ADDRESS,
      {.body = "extern __shared__ int tile[]; tile[t] = t; __syncthreads(); data[t] = tile[0];"}},
@@ -40,13 +43,13 @@ static const Case cases[] = {
      {.body = "int a[8] = {}; a[data[t] * 100] = 1; data[t] = a[t % 8];"}},
     {"unwritten global", "error uninitialized 1: thread 0 of block 0 read fresh[0]", DEVICE_OK, {.body = "data[t] = fresh[t];"}},
     {"unwritten total", "atomically updated fresh[0], which nothing has written", DEVICE_OK, {.body = "atomicAdd(fresh, 1);"}},
-    {"unwritten shared", "read element 32 of tile, which nothing has written", DEVICE_OK,
+    {"unwritten shared", "read tile[32], which nothing has written", DEVICE_OK,
      {.body = TILE "tile[t] = t; __syncthreads(); data[t] = tile[t + 1];"}},
     {"poison is a legal value", NULL, DEVICE_OK, {.body = TILE "tile[t] = 0xcbcbcbcb + data[0]; __syncthreads(); fresh[t] = tile[31 - t];"}},
 
-    {"missing barrier", "error race 2: thread 31 of block 0 read element 32 of tile, and thread 32 of block 0 wrote it on line 1",
+    {"missing barrier", "error race 2: thread 31 of block 0 read tile[32], and thread 32 of block 0 wrote it on line 1",
      DEVICE_OK, {.body = TILE "tile[t] = t;\ndata[t] = tile[63 - t];", .threads = 64}},
-    {"a race across warps is the one shown", "thread 31 of block 0 read element 32 of tile, and thread 32", DEVICE_OK,
+    {"a race across warps is the one shown", "thread 31 of block 0 read tile[32], and thread 32", DEVICE_OK,
      {.body = TILE "tile[t] = t;\ndata[t] = tile[(t + 1) % 64];", .threads = 64}},
     {"missing second barrier", "error race 2", DEVICE_OK,
      {.body = TILE "for (int r = 0; r < data[4]; r++) { tile[t] = r; __syncthreads();\nfresh[64 * r + t] = tile[63 - t]; }", .threads = 64}},
@@ -83,6 +86,32 @@ static const Case cases[] = {
     {"flag from a later block", NULL, DEVICE_OK,
      {.body = "volatile int *flag = data; if (i == 5) { *fresh = 7; __threadfence(); *flag = 1; }"
               "if (i == 0) { while (!*flag) {} __threadfence(); data[1] = *fresh; }", .blocks = 6, .threads = 1}},
+    {"no fence after a flag", "error race 2: thread 0 of block 0 read fresh[0] with no fence on its own side", DEVICE_OK,
+     {.body = FLAG("while (!*flag) {}"), .blocks = 2}},
+    {"no fence after a flag in a block", "error race 2", DEVICE_OK, {.body = FLAG("while (!*flag) {}"), .threads = 64}},
+    {"too narrow a fence after a flag", "error race 2", DEVICE_OK, {.body = FLAG("while (!*flag) {} __threadfence_block();"), .blocks = 2}},
+    {"acquiring a flag", NULL, DEVICE_OK,
+     {.body = FLAG("for (int v = 0; !v;) asm volatile(\"ld.acquire.gpu.s32 %0, [%1];\" : \"=r\"(v) : \"l\"(data) : \"memory\");"), .blocks = 2}},
+    {"no fence after a ticket", "warning race 1", DEVICE_OK,
+     {.body = "fresh[i] = 1; __threadfence(); if (atomicAdd(data, 1) == 1) data[1] = fresh[1 - i];", .blocks = 2, .threads = 1}},
+    {"atomics of block scope", "holds only within its own block", DEVICE_OK, {.body = "atomicAdd_block(data, 1);", .blocks = 2}},
+    {"block scope in one block each", NULL, DEVICE_OK, {.body = "atomicAdd_block(data + blockIdx.x, 1);", .blocks = 2, .threads = 64}},
+    {"lanes in step in global memory", "error race", DEVICE_OK, {.body = "volatile int *v = data; v[t] += v[t + 1];"}},
+    {"volatile flag in a warp", NULL, DEVICE_OK,
+     {.body = "volatile int *found = data; for (int j = 0; j < 9 && !*found; j++) if (data[1 + t] == 9 + j) *found = 1;"}},
+    {"next trip of a loop", "read tile[1][31], and thread 63 of block 0 wrote it on line 1. Nothing decides which comes first. The read belongs to trip 1 of the loop and the write to the next trip, 2",
+     DEVICE_OK, {.body = "__shared__ int tile[2][32]; for (int r = 0; r < data[4]; r++) { tile[t / 32][t % 32] = r; __syncthreads();\nfresh[64 * r + t] = tile[1][31]; }", .threads = 64}},
+    {"wide access to an array of structs", "read points[1][0], but points has 1 by 4 elements", DEVICE_OK,
+     {.body = "__shared__ float2 points[1][4]; points[0][t] = {1, 2}; __syncthreads(); ((float2 *)data)[t] = points[0][t + 1];", .threads = 4}},
+    {"inside a function that is not inlined", "error out-of-bounds 1: thread 0 of block 0 wrote data[1000], but data has 1000 elements. This was called from line 3.",
+     DEVICE_OK, {.source = "__device__ __noinline__ void put(int *p, int i) { p[i] = 1; }\n__global__ void k(int *data, int *) { put(data, 0);\nput(data, 1000); }", .threads = 1}},
+    {"two extern arrays", "warning alias 2: thread 0 of block 0 read high[31], which a store to low on line 1", DEVICE_OK,
+     {.body = "extern __shared__ int high[], low[]; high[t] = 1; low[t] = 2; __syncthreads();\ndata[t] = high[31 - t];", .shared_bytes = 256}},
+    {"two extern arrays kept apart", NULL, DEVICE_OK,
+     {.body = "extern __shared__ int high[], low[]; high[t] = 1; low[32 + t] = 2; __syncthreads(); data[t] = high[31 - t] + low[32];", .shared_bytes = 256}},
+    {"total that stops growing", "warning lost-precision 1: 199968 additions to data[0] changed nothing: at 16777216", DEVICE_OK,
+     {.body = "atomicAdd((float *)data, i < 32 ? 524288.0f : 1.0f);", .blocks = 200, .threads = 1000}},
+    {"a few tiny terms", NULL, DEVICE_OK, {.body = "atomicAdd((float *)data, i < 32 ? 524288.0f : 1.0f);", .blocks = 4}},
     {"named barriers", NULL, DEVICE_OK,
      {.body = TILE "if (t < 32) { tile[t] = t; asm volatile(\"bar.arrive 1, 64;\" ::: \"memory\"); } else if (t < 64) "
                    "{ asm volatile(\"bar.sync 1, 64;\" ::: \"memory\"); data[t] = tile[t - 32]; }", .threads = 96}},

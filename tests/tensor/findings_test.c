@@ -63,11 +63,11 @@ TEST(copies_need_their_wait)
 {
     CHECK({64, "copy(t);" COMMIT "copy(t + 64);" COMMIT WAIT(1) SYNC "fresh[t] = tile[63 - t];", NULL, NULL},
           {64, "copy(t);" COMMIT "copy(t + 64);" COMMIT WAIT(1) "fresh[t] = tile[t + 64];",
-           "error missing-wait 2", "read element 64 of tile too early. The copy that it started on line 1"},
+           "error missing-wait 2", "read tile[64] too early. The copy that it started on line 1"},
           {64, "copy(t);" WAIT(0) "fresh[t] = tile[t];", "error missing-wait 2", "be writing it"},
           {64, "copy(t);" COMMIT SYNC WAIT(0) "if (t > 31) fresh[t] = tile[0];",
            "error missing-wait 2", "thread 32 of block 0 read"},
-          {32, "copy(t); tile[t] = 1;" SYNC "fresh[t] = tile[0];", "error missing-wait 2", "wrote element 0"},
+          {32, "copy(t); tile[t] = 1;" SYNC "fresh[t] = tile[0];", "error missing-wait 2", "wrote tile[0]"},
           {64, "init(64); copy(t); asm volatile(\"cp.async.mbarrier.arrive.noinc.shared.b64 [%0];\""
                ":: \"r\"(at(&gate)) : \"memory\"); await(0); fresh[t] = tile[63 - t];", NULL, NULL},
           {64, "init(64); copy(t); expect(0); await(0); fresh[t] = tile[63 - t];",
@@ -81,7 +81,7 @@ TEST(bulk_copies_need_their_phase)
           {64, "init(1); if (t == 0) { expect(256); load(0, 256); }" SYNC
                "fresh[t] = tile[t];", "error missing-wait 2", "The bulk copy"},
           {64, "init(1); if (t == 0) { expect(128); load(0, 128); load(32, 128); } await(0);"
-               "fresh[t] = tile[t];", "error missing-wait 2", "element 32 of tile"},
+               "fresh[t] = tile[t];", "error missing-wait 2", "tile[32]"},
           {64, "init(1); if (t == 0) { expect(512); load(0, 256); } await(0);",
            "error deadlock 1", "in gate: phase 0 has had 256 bytes fewer than were announced"},
           {64, "init(64); if (t < 3) expect(0); await(0);", "error deadlock 1", "3 of its 64 arrivals"},
@@ -112,6 +112,23 @@ TEST(every_lane_must_take_part)
           {96, "clear(); product();" PRODUCT_WAIT(0), "error bad-mask 1", "for warp 3"});
 }
 // clang-format on
+
+TEST(a_tile_that_overruns_is_blamed_on_its_own_array)
+{
+    g_autofree char *body = g_strconcat(
+        prelude, "init(1); clear(); product();" PRODUCT_WAIT(0) "fresh[t] = s[0];", NULL);
+    g_autoptr(GString) late = g_string_new(body);
+    g_string_replace(late, "at(tile) / 16", "at(tile + 1792) / 16", 0);
+    {
+        SIMULATE(.body = late->str, .threads = 128);
+        assert_contains(outcome->summary, "read tile[2048], but tile has 2048 elements");
+        assert_contains(((Finding *)outcome->findings->pdata[0])->advice, "descriptor");
+    }
+    SIMULATE(.body = "int a, b; asm volatile(\"wmma.load.a.sync.aligned.row.m16n16k16.s8 {%0, %1}, "
+                     "[%2], 320;\""
+                     " : \"=r\"(a), \"=r\"(b) : \"l\"(data)); fresh[t] = a + b;");
+    assert_contains(((Finding *)outcome->findings->pdata[0])->advice, "leading dimension of 320");
+}
 
 TEST(products_are_counted_by_type)
 {
@@ -213,6 +230,7 @@ int main(void)
         cmocka_unit_test(bulk_copies_need_their_phase),
         cmocka_unit_test(products_need_their_wait),
         cmocka_unit_test(every_lane_must_take_part),
+        cmocka_unit_test(a_tile_that_overruns_is_blamed_on_its_own_array),
         cmocka_unit_test(products_are_counted_by_type),
         cmocka_unit_test(an_older_gpu_refuses_newer_instructions),
         cmocka_unit_test(a_cluster_must_outlive_its_visitors),

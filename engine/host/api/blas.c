@@ -1,6 +1,7 @@
 /* The calls of cuBLAS. Each routine checks its arguments and states itself as a BlasProduct. */
 #include "engine/host/api/host.h"
 #include "engine/host/libraries/routine.h"
+#include "engine/host/libraries/scalar.h"
 
 #include <string.h>
 
@@ -229,6 +230,10 @@ int blas_gemm_typed(Host *host, const GemmCall *call)
         p.a.type != p.b.type || !read_type(call->c_type, &p.c.type) ||
         !read_type(call->compute_type, &scalars.type))
         return lack(host, "%s with these types is not supported by the simulator.");
+    if (!area_is_on_device(area_find(host->memory, call->alpha))) {
+        scalar_check_type(host->memory, "alpha", call->alpha, scalars.type);
+        scalar_check_type(host->memory, "beta", call->beta, scalars.type);
+    }
     return run_with_scalars(host, call->context, p, scalars);
 }
 

@@ -179,6 +179,30 @@ int api_symbol_size(Host *host, const SymbolCall *call)
     return area ? GIVE(host, call->result, uint64_t, area->bytes) : cudaErrorInvalidSymbol;
 }
 
+/* Values such as -1, 0x7f and 0x3f3f3f3f are given by those who know that it sets bytes. */
+static void check_fill_value(Host *host, int value)
+{
+    static const char advice[] =
+        "cudaMemset sets bytes, so it can fill floats or ints only with 0 and "
+        "a few patterns. Fill them with a small kernel, or copy them from the host.";
+    static const char meant_for_words[] =
+        "cudaMemset\\w*\\s*\\([^,]+,\\s*-?(\\d+\\.|(?!63|127|128)[1-9]\\d*\\s*,.*"
+        "sizeof\\s*\\(\\s*(float|double|int|long|unsigned( int)?)\\s*\\))";
+    uint8_t byte = (uint8_t)value;
+    uint32_t word = byte * 0x01010101U;
+    if ((uint32_t)value == word || value == UINT8_MAX)
+        return;
+    if (value < INT8_MIN || value > UINT8_MAX)
+        reporter_warn(host->reporter, FINDING_SUSPECT_VALUE, advice,
+                      "%s cuts the value %d to one byte, 0x%02x, so each 4 bytes become 0x%08x.",
+                      call_name(host), value, byte, word);
+    else if (call_line_matches(host->reporter, meant_for_words))
+        reporter_warn(
+            host->reporter, FINDING_SUSPECT_VALUE, advice,
+            "%s puts %d in each byte, not in each element, so each 4 bytes become 0x%08x.",
+            call_name(host), value, word);
+}
+
 int api_fill_2d(Host *host, const FillCall *call)
 {
     if (call->width == 0 || call->rows == 0)
@@ -195,6 +219,7 @@ int api_fill_2d(Host *host, const FillCall *call)
                        "%s was given ordinary host memory.", call_name(host));
         return cudaErrorInvalidValue;
     }
+    check_fill_value(host, call->value);
     return transfer_fill(host->queue, stream, &region, (uint8_t)call->value, call_is_async(host));
 }
 

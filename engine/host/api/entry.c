@@ -1,4 +1,5 @@
-/* The runtime's own messages: a lab's function starts or returns, or a function is missing. */
+/* The runtime's own messages: a lab's function starts or returns, a clock is read, or a
+ * function is missing. */
 #include "engine/host/api/host.h"
 #include "engine/host/memory/labels.h"
 
@@ -16,6 +17,12 @@ int api_unsupported(Host *host, const NameCall *call)
                    "%s is not supported by the simulator.", name ? name : "A function");
     channel_stop(host->memory->channel);
     return cudaErrorNotSupported;
+}
+
+int api_read_clock(Host *host, G_GNUC_UNUSED const NoArguments *call)
+{
+    host_stopwatch_read(&host->stopwatch, host->queue);
+    return cudaSuccess;
 }
 
 static MemoryArea *give_buffer(Host *host, const HostBuffer *buffer)

@@ -7,6 +7,7 @@
 #include "engine/host/memory/values.h"
 #include "engine/host/streams/callback.h"
 #include "engine/host/streams/guard.h"
+#include "engine/host/streams/stopwatch.h"
 
 typedef struct {
     int gpu;
@@ -36,6 +37,7 @@ typedef struct {
     Launcher launcher;
     Guard guard;
     Callbacks callbacks;
+    HostStopwatch stopwatch;
     Handles *handles;
     GpuSettings settings[MAX_GPUS];
     GPtrArray *given; /* a lab's areas, in the order of its buffers; NULL until it is entered */

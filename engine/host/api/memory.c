@@ -31,12 +31,15 @@ static int report_no_room(Host *host, uint64_t bytes)
 }
 
 /* Allocates and stores the pointer. `made`, which may be NULL, gets the area if there is one. */
-static int allocate(Host *host, Address result, MemoryKind kind, int gpu, uint64_t bytes,
-                    MemoryArea **made)
+static int allocate_as(Host *host, Address result, MemoryKind kind, AllocationRequest request,
+                       MemoryArea **made)
 {
-    MemoryArea *area = bytes > 0 ? area_allocate(host->memory, kind,
-                                                 &(AllocationRequest){.bytes = bytes, .gpu = gpu})
-                                 : NULL;
+    uint64_t bytes = request.bytes;
+    MemoryArea *area = bytes > 0 ? area_allocate(host->memory, kind, &request) : NULL;
+    if (area) {
+        area->position = birth_at(host->reporter, result).position;
+        area->is_pitched = request.rows.pitch > request.rows.bytes;
+    }
     if (GIVE(host, result, Address, area ? area->address : 0) != cudaSuccess) {
         if (area) {
             area_mark_freed(host->memory, area);
@@ -53,14 +56,26 @@ static int allocate(Host *host, Address result, MemoryKind kind, int gpu, uint64
     return area || bytes == 0 ? cudaSuccess : report_no_room(host, bytes);
 }
 
+static int allocate(Host *host, Address result, MemoryKind kind, uint64_t bytes)
+{
+    return allocate_as(host, result, kind,
+                       (AllocationRequest){.bytes = bytes, .gpu = host->thread->gpu}, NULL);
+}
+
+static int allocate_rows(Host *host, Address result, Rows rows, uint64_t bytes)
+{
+    AllocationRequest request = {.bytes = bytes, .gpu = host->thread->gpu, .rows = rows};
+    return allocate_as(host, result, MEMORY_DEVICE, request, NULL);
+}
+
 int api_malloc(Host *host, const AllocateCall *call)
 {
-    return allocate(host, call->result, MEMORY_DEVICE, host->thread->gpu, call->bytes, NULL);
+    return allocate(host, call->result, MEMORY_DEVICE, call->bytes);
 }
 
 int api_malloc_host(Host *host, const AllocateCall *call)
 {
-    return allocate(host, call->result, MEMORY_PINNED, host->thread->gpu, call->bytes, NULL);
+    return allocate(host, call->result, MEMORY_PINNED, call->bytes);
 }
 
 int api_malloc_managed(Host *host, const AllocateCall *call)
@@ -68,7 +83,7 @@ int api_malloc_managed(Host *host, const AllocateCall *call)
     enum { ATTACH_GLOBAL = 1, ATTACH_HOST = 2 };
     if (call->flags != ATTACH_GLOBAL && call->flags != ATTACH_HOST)
         return cudaErrorInvalidValue;
-    return allocate(host, call->result, MEMORY_MANAGED, host->thread->gpu, call->bytes, NULL);
+    return allocate(host, call->result, MEMORY_MANAGED, call->bytes);
 }
 
 static uint64_t saturating_product(uint64_t a, uint64_t b)
@@ -85,8 +100,9 @@ static uint64_t pitch_of(uint64_t width)
 int api_malloc_pitch(Host *host, const AllocatePitchCall *call)
 {
     uint64_t pitch = pitch_of(call->width);
-    AllocateCall rows = {.result = call->result, .bytes = saturating_product(pitch, call->height)};
-    return GIVE(host, call->pitch_result, uint64_t, pitch) ?: api_malloc(host, &rows);
+    return GIVE(host, call->pitch_result, uint64_t, pitch)
+               ?: allocate_rows(host, call->result, (Rows){call->width, pitch},
+                                saturating_product(pitch, call->height));
 }
 
 int api_malloc_3d(Host *host, const Allocate3DCall *call)
@@ -94,15 +110,17 @@ int api_malloc_3d(Host *host, const Allocate3DCall *call)
     Extent extent = call->extent;
     PitchedPointer pointer = {0, pitch_of(extent.width), extent.width, extent.height};
     uint64_t slice_bytes = saturating_product(pointer.pitch, extent.height);
-    AllocateCall slices = {.result = call->result + offsetof(PitchedPointer, address),
-                           .bytes = saturating_product(slice_bytes, extent.depth)};
-    return give_bytes(host, call->result, &pointer, sizeof pointer) ?: api_malloc(host, &slices);
+    return give_bytes(host, call->result, &pointer, sizeof pointer)
+               ?: allocate_rows(host, call->result + offsetof(PitchedPointer, address),
+                                (Rows){extent.width, pointer.pitch},
+                                saturating_product(slice_bytes, extent.depth));
 }
 
 static int allocate_in_stream(Host *host, const AllocateCall *call, int gpu, Stream *stream)
 {
     MemoryArea *area = NULL;
-    int error = allocate(host, call->result, MEMORY_DEVICE, gpu, call->bytes, &area);
+    int error = allocate_as(host, call->result, MEMORY_DEVICE,
+                            (AllocationRequest){.bytes = call->bytes, .gpu = gpu}, &area);
     if (area)
         transfer_note_lifetime(host->queue, stream, area, false);
     return error;

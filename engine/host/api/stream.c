@@ -38,6 +38,7 @@ int api_stream_create(Host *host, const StreamCall *call)
     Stream *stream = order_add_stream(host->queue->order, host->thread->gpu);
     if (!stream)
         return cudaErrorMemoryAllocation;
+    stream->birth = birth_at(host->reporter, call->result);
     stream->non_blocking = call->flags == NON_BLOCKING;
     stream->priority = CLAMP(call->priority, GREATEST_PRIORITY, LEAST_PRIORITY);
     return give_handle(host, call->result, handle_new(host->handles, HANDLE_STREAM, stream, NULL));

@@ -7,6 +7,7 @@
 #include "engine/base/scratch.h"
 #include "engine/compile/toolkit.h"
 #include "engine/confine/confine.h"
+#include "engine/host/protocol/calls.h"
 
 #include <string.h>
 
@@ -82,6 +83,9 @@ static GStrv link_options(HostProgram *result, const char *listing, const char *
 {
     g_autoptr(GPtrArray) options = g_ptr_array_new();
     g_ptr_array_add(options, g_strdup(threads_option));
+#define AS_OPTION(result, name) ",--wrap=" #name
+    g_ptr_array_add(options, g_strdup("-Wl,--wrap=omp_get_wtime" HOST_CLOCKS(AS_OPTION)));
+#undef AS_OPTION
     if (entry)
         g_ptr_array_add(options,
                         g_strconcat("-Wl,--wrap=main,--defsym=warpbook_entry=", entry, NULL));

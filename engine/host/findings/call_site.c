@@ -8,7 +8,10 @@ enum { MAX_SITES = 4096, MAX_LOOKUPS = 100, MAX_ADDRESSES = 50000 };
 struct CallSite {
     uint32_t frames[MAX_FRAMES];
     int number;
-    int line; /* in the main file, once looked up; 0 when unknown */
+    int lines[1 + MAX_CALLERS]; /* in the main file, innermost first, once looked up; then zeros */
+    const char *maker;          /* the function that it calls, if that makes something */
+    Address first_result;       /* see call_site_position */
+    int next_position;
 };
 
 struct CallSites {
@@ -50,33 +53,58 @@ CallSite *call_site_intern(CallSites *sites, const uint32_t frames[MAX_FRAMES])
     return site;
 }
 
+int call_site_position(CallSite *site, const char *maker, Address result)
+{
+    if (!site)
+        return -1;
+    site->maker = maker;
+    site->first_result = site->first_result ?: result;
+    uint64_t position = (result - site->first_result) / sizeof(Address);
+    if (position > (uint64_t)site->next_position)
+        return -1;
+    site->next_position = MAX(site->next_position, (int)position + 1);
+    return (int)position;
+}
+
 int call_site_number(const CallSite *site)
 {
     return site ? site->number : 0;
 }
 
 /* addr2line prints each address, then "PATH:LINE" for it and for whatever it was inlined into.
- * The first of those in the main file goes into `lines`. */
+ * Those in the main file go into the address's list in `lines`. */
 static void read_lines(GHashTable *lines, const char *text, const char *file)
 {
     g_autofree char *name = g_path_get_basename(file);
     g_autofree char *mark = g_strdup_printf("/%s:", name);
     g_auto(GStrv) rows = g_strsplit(text, "\n", -1);
-    void *address = NULL;
+    GArray *list = NULL;
     for (char **row = rows; *row; row++) {
         const char *found = g_strrstr(*row, mark);
+        int line = found ? (int)strtol(found + strlen(mark), NULL, 10) : 0;
         if (g_str_has_prefix(*row, "0x"))
-            address = GUINT_TO_POINTER(g_ascii_strtoull(*row, NULL, 16));
-        else if (found && !g_hash_table_lookup(lines, address))
-            g_hash_table_insert(lines, address,
-                                GINT_TO_POINTER(strtol(found + strlen(mark), NULL, 10)));
+            list = g_hash_table_lookup(lines, GUINT_TO_POINTER(g_ascii_strtoull(*row, NULL, 16)));
+        else if (list && line > 0)
+            g_array_append_val(list, line);
+    }
+}
+
+static void fill_in_lines(CallSite *site, GHashTable *lines)
+{
+    size_t count = 0;
+    for (int frame = 0; frame < MAX_FRAMES; frame++) {
+        const GArray *list = g_hash_table_lookup(lines, GUINT_TO_POINTER(site->frames[frame]));
+        for (guint i = 0; list && i < list->len && count < G_N_ELEMENTS(site->lines); i++)
+            if (count == 0 || site->lines[count - 1] != g_array_index(list, int, i))
+                site->lines[count++] = g_array_index(list, int, i);
     }
 }
 
 static void look_up_new_sites(CallSites *sites)
 {
     const HostProgram *program = sites->program;
-    g_autoptr(GHashTable) lines = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) lines =
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_add_many(builder, "--addresses", "--inlines", "--exe", program->executable,
                             NULL);
@@ -86,7 +114,8 @@ static void look_up_new_sites(CallSites *sites)
             char address[16];
             g_snprintf(address, sizeof address, "%x", site->frames[frame]);
             if (g_hash_table_size(lines) < MAX_ADDRESSES &&
-                g_hash_table_insert(lines, GUINT_TO_POINTER(site->frames[frame]), NULL))
+                g_hash_table_insert(lines, GUINT_TO_POINTER(site->frames[frame]),
+                                    g_array_new(FALSE, FALSE, sizeof(int))))
                 g_strv_builder_add(builder, address);
         }
     }
@@ -98,12 +127,8 @@ static void look_up_new_sites(CallSites *sites)
                                                    program->executable, NULL);
     if (text)
         read_lines(lines, text, program->program->file);
-    for (; sites->known < sites->list->len; sites->known++) {
-        CallSite *site = sites->list->pdata[sites->known];
-        for (int frame = 0; frame < MAX_FRAMES && site->line <= 0; frame++)
-            site->line =
-                GPOINTER_TO_INT(g_hash_table_lookup(lines, GUINT_TO_POINTER(site->frames[frame])));
-    }
+    for (; sites->known < sites->list->len; sites->known++)
+        fill_in_lines(sites->list->pdata[sites->known], lines);
 }
 
 int call_site_line(CallSites *sites, const CallSite *site)
@@ -112,7 +137,25 @@ int call_site_line(CallSites *sites, const CallSite *site)
         return 0;
     if ((guint)site->number > sites->known && sites->lookups++ < MAX_LOOKUPS)
         look_up_new_sites(sites);
-    return MAX(site->line, 0);
+    return site->lines[0];
+}
+
+int call_site_caller(CallSites *sites, const CallSite *site, int depth)
+{
+    g_assert(depth >= 1 && depth <= MAX_CALLERS);
+    return call_site_line(sites, site) > 0 ? site->lines[depth] : 0;
+}
+
+GPtrArray *call_site_makers_beside(CallSites *sites, const CallSite *site, const char *functions)
+{
+    GPtrArray *makers = g_ptr_array_new();
+    for (guint i = 0; i < sites->known; i++) {
+        CallSite *other = sites->list->pdata[i];
+        if (other->maker && memcmp(other->lines, site->lines, sizeof site->lines) == 0 &&
+            g_regex_match_simple(functions, other->maker, 0, 0))
+            g_ptr_array_add(makers, other);
+    }
+    return makers;
 }
 
 int call_site_line_of_number(CallSites *sites, int number)

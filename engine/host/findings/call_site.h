@@ -18,6 +18,18 @@ CallSite *call_site_intern(CallSites *sites, const uint32_t frames[MAX_FRAMES]);
 /* In the main file; 0 when unknown. */
 int call_site_line(CallSites *sites, const CallSite *site);
 
+enum { MAX_CALLERS = 2 };
+
+/* The line that called the site's function, with a `depth` of 1, or the one that called that. */
+int call_site_caller(CallSites *sites, const CallSite *site, int depth);
+
+/* A site in a loop may fill an array of pointers. Gives how many elements past its first result
+ * this one lies, or -1 if they form no such row. */
+int call_site_position(CallSite *site, const char *maker, Address result);
+/* The sites that have been given a position on the same line as this one, which has been looked up,
+ * in the order of their first calls. `functions` is a regular expression for their `maker`. */
+GPtrArray *call_site_makers_beside(CallSites *sites, const CallSite *site, const char *functions);
+
 /* A site's number stands for its line in records, until the program has ended. */
 int call_site_number(const CallSite *site);
 int call_site_line_of_number(CallSites *sites, int number);

@@ -6,14 +6,20 @@ G_GNUC_PRINTF(3, 0)
 static void add(Reporter *reporter, Finding finding, const char *format, va_list arguments)
 {
     Findings *findings = reporter->findings;
+    bool names_callers = reporter->named_call;
+    reporter->named_call = false;
     reporter->explained = true;
     if (findings->len >= MAX_FINDINGS &&
         (finding.severity == SEVERITY_WARNING || findings_have_error(findings)))
         return;
-    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    g_autoptr(GString) message = g_string_new(NULL);
+    g_string_vprintf(message, format, arguments);
+    int caller = names_callers ? 0 : call_site_caller(reporter->sites, reporter->call.site, 1);
+    if (caller > 0)
+        g_string_append_printf(message, " This was called from line %d.", caller);
     finding.file = reporter->program->program->file;
     finding.line = call_site_line(reporter->sites, reporter->call.site);
-    finding.message = message;
+    finding.message = message->str;
     findings_add(findings, &finding);
 }
 
@@ -55,6 +61,14 @@ void reporter_adopt(Reporter *reporter, const Findings *findings, bool blames_ca
 const char *reporter_name_line(Reporter *reporter, const CallSite *site)
 {
     int line = call_site_line(reporter->sites, site);
-    g_autofree char *name = g_strdup_printf("line %d", line);
-    return line > 0 ? g_intern_string(name) : "an unknown line";
+    if (line <= 0)
+        return "an unknown line";
+    reporter->named_call |= site == reporter->call.site;
+    g_autoptr(GString) name = g_string_new(NULL);
+    g_string_printf(name, "line %d", line);
+    for (int depth = 1; depth <= MAX_CALLERS && call_site_caller(reporter->sites, site, depth);
+         depth++)
+        g_string_append_printf(name, depth == 1 ? ", called from line %d" : ", itself from line %d",
+                               call_site_caller(reporter->sites, site, depth));
+    return g_intern_string(name->str);
 }

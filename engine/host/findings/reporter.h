@@ -14,8 +14,9 @@ typedef struct {
     Findings *findings;
     const HostProgram *program;
     CallSites *sites;
-    Origin call;    /* the one in hand, or the one that issued the work in hand */
-    bool explained; /* it has led to a finding */
+    Origin call;     /* the one in hand, or the one that issued the work in hand */
+    bool explained;  /* it has led to a finding */
+    bool named_call; /* the message being made has its line and callers already */
 } Reporter;
 
 G_GNUC_PRINTF(4, 5)
@@ -29,5 +30,5 @@ void reporter_warn(Reporter *reporter, FindingKind kind, const char *advice, con
  */
 void reporter_adopt(Reporter *reporter, const Findings *findings, bool blames_call);
 
-/* "line 12" or "an unknown line"; interned. */
+/* "line 12", "line 12, called from line 30" or "an unknown line"; interned. */
 const char *reporter_name_line(Reporter *reporter, const CallSite *site);

@@ -4,6 +4,7 @@
 #include "engine/host/kernels/account.h"
 #include "engine/host/kernels/watch.h"
 #include "engine/host/memory/labels.h"
+#include "engine/host/memory/output.h"
 
 typedef struct {
     Job job;
@@ -152,6 +153,16 @@ static void note_turn(LaunchJob *own, const GArray *touches, bool fenced, bool s
     }
 }
 
+static void note_output(const LaunchJob *own, const Footprint *footprint)
+{
+    for (guint i = 0; i < footprint->reached->len; i++) {
+        Reached reached = g_array_index(footprint->reached, Reached, i);
+        MemoryArea *area = registry_area_at(own->launcher->registry, reached.base, own->job.gpu);
+        if (area)
+            output_note_launch(area, own->job.origin, &own->launch, reached.wrote);
+    }
+}
+
 /* A long run keeps the lines of only each kernel's first launches, to bound its memory. */
 static void trim_profile(LaunchJob *own)
 {
@@ -206,6 +217,7 @@ static JobState advance_launch(Job *job, bool alone)
         account_launch(job, own->launcher->registry, &own->record);
     note_turn(own, touches, footprint.fenced, signals_host);
     if (state == LAUNCH_ENDED) {
+        note_output(own, &footprint);
         judge_end(own, status);
         return JOB_ENDED;
     }
@@ -264,8 +276,10 @@ static bool is_exclusive(const Launcher *launcher, const Stream *stream)
 int launcher_submit(Launcher *launcher, Stream *stream, RegisteredKernel *kernel, Launch launch)
 {
     enum { FIRST_LAUNCHES = 4 };
-    static const JobKind kind = {
-        .advance = advance_launch, .has_news = launch_has_news, .clear = clear_launch};
+    static const JobKind kind = {.advance = advance_launch,
+                                 .has_news = launch_has_news,
+                                 .clear = clear_launch,
+                                 .computes = true};
     launch.module = launcher->registry->module;
     launch.kernel = kernel->info;
     launch.gpu = stream->gpu;

@@ -2,6 +2,7 @@
 
 #include "engine/device/work.h"
 #include "engine/host/memory/labels.h"
+#include "engine/host/memory/output.h"
 
 #include <math.h>
 
@@ -16,7 +17,7 @@ static double *load(Memory *memory, const BlasOperand *operand)
         return values;
     }
     g_autofree void *raw = g_malloc0(count * element_bytes(operand->type));
-    region_check_written(memory, &operand->region, SEVERITY_ERROR);
+    output_check_written(memory, &operand->region, SEVERITY_ERROR);
     region_read(memory, &operand->region, raw);
     element_load(operand->type, raw, values, count);
     if (!operand->transposed)

@@ -121,7 +121,7 @@ static JobState run_routine(Job *job, G_GNUC_UNUSED bool alone)
 
 int routine_submit(Queue *queue, Stream *stream, Routine routine)
 {
-    static const JobKind kind = {.advance = run_routine};
+    static const JobKind kind = {.advance = run_routine, .computes = true};
     Reporter *reporter = queue->memory->reporter;
     const BlasProduct *p = &routine.product;
     order_join(queue->order, stream);

@@ -79,7 +79,7 @@ static MemoryArea *insert(Memory *memory, MemoryArea fields)
 {
     MemoryArea *area = g_memdup2(&fields, sizeof fields);
     area->made_at = memory->reporter->call.site;
-    area->record = -1;
+    area->record = area->position = -1;
     forget_reclaimed(memory, area->address, area->bytes);
     g_tree_insert(memory->areas, GSIZE_TO_POINTER(area->address), area);
     if (area->view) {

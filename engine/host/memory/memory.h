@@ -12,6 +12,14 @@ enum { MALLOC_HEADER_BYTES = 16 };
 /* The unused addresses on each side of an area of the arena, where an overrun faults. */
 enum { ARENA_GAP_BYTES = 1 << 20 };
 
+/* What the last kernel that wrote an area left there: see output.h. */
+typedef struct {
+    Origin writer;          /* without a name if none has */
+    uint64_t columns, rows; /* its threads along x and y */
+    bool is_unread;
+    Origin overwriter; /* the copy that came while it was unread, if nothing has read that either */
+} AreaOutput;
+
 /* An allocation of any kind. */
 typedef struct {
     Address address;
@@ -24,8 +32,11 @@ typedef struct {
     bool pinned_later; /* a lab's pageable array that the program registered */
     bool freed;        /* by the program */
     bool reclaimed;    /* and its bytes are gone too */
+    bool is_pitched;
+    AreaOutput output;
     CallSite *made_at, *freed_at;
-    int record; /* its index in the result's allocations, or -1 */
+    int position; /* see call_site_position */
+    int record;   /* its index in the result's allocations, or -1 */
 
     /* For each page, from `first_page` on: its protection now, and what a fault has let through. */
     uint64_t first_page, page_count;

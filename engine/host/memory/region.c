@@ -238,27 +238,3 @@ int region_write(Memory *memory, const Region *region, const void *from)
     Region packed = packed_like(region, &buffer);
     return region_copy(memory, region, &packed, &(double){0});
 }
-
-void region_check_written(Memory *memory, const Region *region, Severity severity)
-{
-    Device *device = memory->device;
-    Reporter *reporter = memory->reporter;
-    if (!device->written_prefix || !area_is_on_device(region->area) ||
-        findings_have_error(reporter->findings))
-        return;
-    Region flat = flatten(region);
-    for (uint64_t row = 0; row < flat.rows; row++) {
-        Piece piece = row_of(&flat, row);
-        size_t written = device->written_prefix(device, piece.address, piece.bytes);
-        if (written == piece.bytes)
-            continue;
-        g_autofree char *name = area_describe(memory, flat.area);
-        (severity == SEVERITY_ERROR ? reporter_error : reporter_warn)(
-            reporter, FINDING_UNINITIALIZED,
-            "Fresh device memory holds whatever was there before. Did a copy or a kernel "
-            "cover all of it?",
-            "%s reads byte %" PRIu64 " of %s, which nothing has written.", reporter->call.name,
-            piece.address + written - flat.area->address, name);
-        return;
-    }
-}

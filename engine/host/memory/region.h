@@ -28,6 +28,3 @@ int region_write(Memory *memory, const Region *region, const void *from);
 
 /* The region must have an area. */
 int region_fill(Memory *memory, const Region *region, uint8_t value);
-
-/* Reports, with that severity, a part of a region of device memory that was never written. */
-void region_check_written(Memory *memory, const Region *region, Severity severity);

@@ -192,8 +192,18 @@
     X(next_callback, api_next_callback, ResultCall, result)                               \
     X(unsupported, api_unsupported, NameCall, name, name_bytes)                           \
     X(fault, api_fault, FaultCall, signal, address, kind)                                 \
+    X(read_clock, api_read_clock, NoArguments)                                            \
     X(enter, api_enter, ResultCall, result)                                               \
     X(leave, api_leave, NoArguments)
+
+/* The clocks whose reading is such a call: the result, and the symbol. */
+#define HOST_CLOCKS(X)                            \
+    X(int, clock_gettime)                         \
+    X(int, gettimeofday)                          \
+    X(int, timespec_get)                          \
+    X(long, clock)                                \
+    X(long, _ZNSt6chrono3_V212steady_clock3nowEv) \
+    X(long, _ZNSt6chrono3_V212system_clock3nowEv)
 
 #define ALL_CALLS(X) QUERY_CALLS(X) CONTEXT_CALLS(X) BLAS_CALLS(X) WRAPPED_CALLS(X) PRIVATE_CALLS(X)
 

@@ -131,6 +131,7 @@ int warpbook_call(CallId call, const AnyCall *arguments)
         syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = pause}, NULL);
         pause += pause < LONGEST_PAUSE ? pause / 8 : 0;
     }
+    warpbook_note_call();
     errno = saved_errno;
     return result;
 }

@@ -23,3 +23,6 @@ void warpbook_watch_faults(void);
 
 /* Tells the wrappers of read and write where pages may be protected. */
 void warpbook_note_arena(Piece piece);
+
+/* Tells the wrappers of clocks that the next reading is news to the worker. */
+void warpbook_note_call(void);

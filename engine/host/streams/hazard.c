@@ -84,19 +84,42 @@ double hazards_hear(const Hazards *hazards, Actor *actor, const AreaTouch *touch
     return latest;
 }
 
-/* "scale at line 9 (stream 2)". */
+/* "the default stream", "in copy_stream" or "stream 2". */
+static char *stream_name(const Memory *memory, const Actor *actor)
+{
+    if (actor->stream == 0)
+        return g_strdup("the default stream");
+    g_autofree char *variable =
+        birth_variable(memory->reporter, actor->label.birth, "cudaStreamCreate\\w*");
+    if (!variable)
+        return g_strdup_printf("stream %d", actor->stream);
+    /* An index that is still a name stands for several streams. */
+    return g_regex_match_simple("\\[[^]]*[^]0-9]", variable, 0, 0)
+               ? g_strdup_printf("in %s, stream %d", variable, actor->stream)
+               : g_strdup_printf("in %s", variable);
+}
+
+/* "scale at line 9 (the default stream)". */
 static char *describe(const Memory *memory, const Actor *actor)
 {
-    const char *name = actor->origin.name;
     const char *line = reporter_name_line(memory->reporter, actor->origin.site);
+    g_autofree char *stream = stream_name(memory, actor);
     if (memory->device->gpu_count == 1)
-        return actor->stream == 0
-                   ? g_strdup_printf("%s at %s (the default stream)", name, line)
-                   : g_strdup_printf("%s at %s (stream %d)", name, line, actor->stream);
-    return actor->stream == 0
-               ? g_strdup_printf("%s at %s (the default stream of GPU %d)", name, line, actor->gpu)
-               : g_strdup_printf("%s at %s (stream %d of GPU %d)", name, line, actor->stream,
-                                 actor->gpu);
+        return g_strdup_printf("%s at %s (%s)", actor->origin.name, line, stream);
+    return g_strdup_printf("%s at %s (%s of GPU %d)", actor->origin.name, line, stream, actor->gpu);
+}
+
+/* Any other stream would have taken turns with the default one. Empty if that is not the cause. */
+static char *non_blocking_sentence(const Actor *earlier, const Actor *later)
+{
+    const Actor *other = later->stream == 0 ? earlier : earlier->stream == 0 ? later : NULL;
+    if (!other || !other->label.non_blocking || earlier->gpu != later->gpu)
+        return g_strdup("");
+    return g_strdup_printf(
+        other == earlier ? " That stream was created non-blocking, so %s does not wait for it."
+                         : " The stream of %s was created non-blocking, so it does not wait for "
+                           "the default stream.",
+        later->origin.name);
 }
 
 static const char *race_sentence(const PendingUse *earlier, const PendingUse *later)
@@ -118,11 +141,18 @@ static void report_race(const Memory *memory, const MemoryArea *area, const Pend
     g_autofree char *first = describe(memory, &earlier->actor);
     g_autofree char *second = describe(memory, &later->actor);
     g_autofree char *name = area_describe(memory, area);
+    g_autofree char *clash =
+        g_strdup_printf(race_sentence(earlier, later), second, name, first, offset);
+    g_autofree char *cause = non_blocking_sentence(&earlier->actor, &later->actor);
     reporter_error(
         memory->reporter, later->actor.frees ? FINDING_USE_AFTER_FREE : FINDING_RACE,
-        "Streams run in any order, or at once. Put both in one stream, or record an event "
-        "after the first and give it to cudaStreamWaitEvent before the second.",
-        race_sentence(earlier, later), second, name, first, offset);
+        *cause
+            ? "cudaStreamNonBlocking takes a stream out of the default stream's order, which "
+              "cudaMemcpy and cudaMemset keep. Put both in one stream, or wait for the first with "
+              "cudaStreamSynchronize."
+            : "Streams run in any order, or at once. Put both in one stream, or record an event "
+              "after the first and give it to cudaStreamWaitEvent before the second.",
+        "%s%s", clash, cause);
 }
 
 static bool races(const PendingUse *earlier, const PendingUse *later, uint64_t *offset)

@@ -4,13 +4,21 @@
  * flag follows all that came before it. */
 #pragma once
 
+#include "engine/host/findings/variable.h"
 #include "engine/host/memory/memory.h"
 #include "engine/host/streams/moment.h"
+
+/* What a finding says of a stream, which may be gone by then. */
+typedef struct {
+    Birth birth;
+    bool non_blocking;
+} StreamLabel;
 
 /* A job, or one turn of a kernel that takes several. */
 typedef struct {
     Origin origin;
     int gpu, stream;
+    StreamLabel label;
     Stamp stamp;
     Moment past;       /* all that it follows; the time is that of its own end */
     bool publishes;    /* whoever sees its signal also sees its other writes */

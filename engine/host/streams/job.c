@@ -1,5 +1,7 @@
 #include "engine/host/streams/job.h"
 
+#include "engine/host/memory/output.h"
+
 void job_schedule(Job *job, Workload *work)
 {
     Queue *queue = job->queue;
@@ -26,6 +28,7 @@ Actor job_actor(const Job *job)
     return (Actor){.origin = job->origin,
                    .gpu = job->gpu,
                    .stream = job->stream,
+                   .label = job->label,
                    .stamp = job->stamp,
                    .past = job->past,
                    .publishes = true};
@@ -46,6 +49,8 @@ void job_note_regions(Job *job, const RegionUse *uses, size_t count)
         hazards_hear(hazards, &actor, &touches[i]);
     for (size_t i = 0; i < touch_count; i++) {
         hazards_note(hazards, &actor, &touches[i]);
+        if (touches[i].kind == TOUCH_READ || job->kind->computes)
+            output_note_read(touches[i].area);
         byte_set_unref(touches[i].bytes);
     }
 }

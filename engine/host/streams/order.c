@@ -43,6 +43,7 @@ static Stream *claim_slot(StreamOrder *order)
         if (old->destroyed && moment_covers(&order->now, stream_stamp(old))) {
             old->destroyed = old->non_blocking = false;
             old->priority = 0;
+            old->birth = (Birth){0};
             moment_assign(&old->moment, &order->now);
             return old;
         }

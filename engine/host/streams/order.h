@@ -7,7 +7,7 @@
 #pragma once
 
 #include "engine/hardware/model.h"
-#include "engine/host/findings/reporter.h"
+#include "engine/host/findings/variable.h"
 #include "engine/host/streams/moment.h"
 
 typedef struct {
@@ -16,6 +16,7 @@ typedef struct {
     int number; /* 0 for the GPU's default stream */
     bool non_blocking, destroyed;
     int priority;
+    Birth birth;   /* with no site for one that the program did not create */
     Moment moment; /* after its last job */
     Origin last;   /* of that job */
 

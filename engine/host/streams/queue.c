@@ -1,5 +1,7 @@
 #include "engine/host/streams/queue.h"
 
+#include "engine/host/memory/output.h"
+
 #include "engine/host/channel/process.h"
 
 /* Kernels may pass a ball back and forth until the host stops them, so the host gets its turn. */
@@ -56,6 +58,8 @@ void queue_free(Queue *queue)
 
 void queue_release(Queue *queue, MemoryArea *area)
 {
+    if (queue_is_empty(queue))
+        output_check_used(queue->memory, area);
     g_assert(!area->view || queue_is_empty(queue));
     area_mark_freed(queue->memory, area);
     g_ptr_array_add(queue->lingering, area);
@@ -141,9 +145,12 @@ int queue_submit(Queue *queue, Stream *stream, Job *job, const JobKind *kind, co
                  .origin = origin,
                  .gpu = stream->gpu,
                  .stream = stream->number,
+                 .label = {stream->birth, stream->non_blocking},
                  .serial = ++queue->issued,
                  .past = order_begin(queue->order, stream, origin)};
     job->stamp = stream_stamp(stream);
+    if (kind->computes)
+        queue->last_computation = (Computation){job->origin, job->stamp, job->serial};
     job->late = !order_has_reached(queue->order, &job->past);
     while (queue->backlogs->len <= stream->slot)
         g_ptr_array_add(queue->backlogs, g_queue_new());

@@ -27,6 +27,7 @@ typedef struct {
     bool (*has_news)(const Job *job);
     /* Called once the job has ended or been given up, before it is freed. May be NULL. */
     void (*clear)(Job *job);
+    bool computes; /* it is a kernel, or a library's routine */
 } JobKind;
 
 /* The first member of each kind's own struct. */
@@ -35,6 +36,7 @@ struct Job {
     Queue *queue;
     Origin origin;
     int gpu, stream; /* that stream's number */
+    StreamLabel label;
     Stamp stamp;
     uint64_t serial; /* in the order of issue */
     Moment past;     /* all that it follows; in the end, its time is that of the job's end */
@@ -43,6 +45,12 @@ struct Job {
     bool awaited; /* by the host */
     int error;    /* for that call */
 };
+
+typedef struct {
+    Origin origin; /* without a name before the first */
+    Stamp stamp;
+    uint64_t serial;
+} Computation;
 
 struct Queue {
     Memory *memory;
@@ -55,9 +63,10 @@ struct Queue {
     GPtrArray *backlogs;  /* for each stream's slot, a GQueue of its unfinished jobs */
     GPtrArray *lingering; /* freed areas that such jobs may still need */
     uint64_t issued;
-    uint64_t progress;     /* counts each turn, and each end of a job */
-    uint64_t staged_bytes; /* held for copies that are late */
-    bool talks_to_host;    /* some unfinished kernel has signalled to the host */
+    Computation last_computation; /* the last job issued that computes */
+    uint64_t progress;            /* counts each turn, and each end of a job */
+    uint64_t staged_bytes;        /* held for copies that are late */
+    bool talks_to_host;           /* some unfinished kernel has signalled to the host */
     bool holds_program;
     bool halted; /* nothing after this would be true, so the program must stop */
 };

@@ -1,6 +1,7 @@
 #include "engine/host/streams/transfer.h"
 
 #include "engine/host/memory/labels.h"
+#include "engine/host/memory/output.h"
 #include "engine/host/memory/peers.h"
 
 /* A copy from pageable memory that cannot start yet takes its bytes along. Beyond this much in all,
@@ -82,9 +83,11 @@ static JobState run_copy(Job *job, G_GNUC_UNUSED bool alone)
     schedule_transfer(job, ACTIVITY_COPY, transfer_between(memory, &copy->to, &copy->from),
                       seconds);
     job_note_regions(job, (RegionUse[]){{&copy->from, false}, {&copy->to, true}}, 2);
+    if (area_is_on_device(copy->to.area) && !area_is_on_device(copy->from.area))
+        output_note_upload(copy->to.area, job->origin);
     /* A copy may carry padding or a spare tail that nobody will look at. */
     if (!area_is_on_device(copy->to.area))
-        region_check_written(memory, &copy->from, SEVERITY_WARNING);
+        output_check_written(memory, &copy->from, SEVERITY_WARNING);
     return JOB_ENDED;
 }
 

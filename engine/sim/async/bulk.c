@@ -35,6 +35,7 @@ typedef struct {
     const BulkCopy *copy;
     uint32_t lane;
     Block *block;
+    int variable; /* the shared one that it must stay within */
     uint8_t element_bytes;
     uint32_t fill;
     bool rounds_to_tf32;
@@ -111,14 +112,16 @@ static void move_shared(Mover *mover, uint32_t mask, Plane *words)
 {
     bool writes = !mover->copy->stores, is_own = mover->block == mover->warp->block;
     uint32_t window = is_own ? 0 : cluster_window(mover->block);
+    /* What a store clips at the tensor's edge goes nowhere, so it need not have been written. */
+    if (!writes)
+        mask &= ~lanes_matching(&mover->inside, 0, UINT32_MAX);
     FOR_LANES (lane)
         mover->shared.lane[lane] |= window;
     perform(mover,
-            (MemoryDetail){
-                .space = PTX_SPACE_SHARED,
-                .flags = writes ? ACCESS_WRITES : 0,
-                .width = CHUNK_BYTES,
-                .variable = (int16_t)(is_own ? mover->copy->shared.detail.variable : NO_VARIABLE)},
+            (MemoryDetail){.space = PTX_SPACE_SHARED,
+                           .flags = writes ? ACCESS_WRITES : 0,
+                           .width = CHUNK_BYTES,
+                           .variable = (int16_t)(is_own ? mover->variable : NO_VARIABLE)},
             mask, words);
     FOR_LANES (lane)
         mover->shared.lane[lane] &= ~window;
@@ -285,6 +288,9 @@ static void copy_for_block(Warp *warp, const Instruction *in, uint32_t lane, Blo
                    .copy = copy,
                    .lane = lane,
                    .block = block,
+                   .variable = copy->shared.detail.variable != NO_VARIABLE
+                                   ? copy->shared.detail.variable
+                                   : shared_variable_holding(warp->runner->kernel, shared),
                    .element_bytes = (uint8_t)(in->type->bits / 8)};
     AsyncEvent event = {.warp = warp,
                         .in = in,

@@ -103,8 +103,9 @@ static uint32_t number_access(Warp *warp, const Request *request)
 {
     RunnerChecks *runner = runner_checks(warp->runner);
     AccessRecord *accesses = runner->launch->accesses;
-    AccessRecord access = {warp->block->index, block_checks(warp->block)->clock,
-                           pc_of(warp, request->in), (uint8_t)warp->index, request->detail->flags};
+    AccessRecord access = {warp->block->index,       block_checks(warp->block)->clock,
+                           pc_of(warp, request->in), (uint8_t)warp->index,
+                           request->detail->flags,   request->detail->ordering};
     uint32_t *recent = &warp_checks(warp)->recent_accesses[access.pc % RECENT_ACCESSES];
     const AccessRecord *last = *recent ? &accesses[*recent - 1] : NULL;
     if (last && last->block == access.block && last->stamp == access.stamp &&

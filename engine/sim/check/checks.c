@@ -1,9 +1,12 @@
 #include "engine/sim/check/checks.h"
 
+#include "engine/sim/check/absorption.h"
+#include "engine/sim/check/aliases.h"
 #include "engine/sim/check/async.h"
 #include "engine/sim/check/buffer.h"
 #include "engine/sim/check/diagnose.h"
 #include "engine/sim/machine/audience.h"
+#include "engine/sim/machine/twin.h"
 
 static const size_t ACCESS_TABLE_BYTES = (size_t)MAX_ACCESSES * sizeof(AccessRecord);
 
@@ -12,6 +15,7 @@ static BlockChecks *block_checks_new(Block *block)
     const GridPlan *plan = plan_of(block->warps);
     BlockChecks *checks = g_aligned_alloc0(1, sizeof *checks, _Alignof(BlockChecks));
     checks->warps = g_aligned_alloc0(plan->warp_count, sizeof(WarpChecks), _Alignof(WarpChecks));
+    checks->barrier_passes = g_new0(uint32_t, plan->kernel->lines->len);
     shared_init(&checks->shared, plan->shared_bytes, plan->kernel->narrowest_shared_store);
     block->notes[CHECKS_SLOT] = checks;
     for (uint32_t i = 0; i < plan->warp_count; i++)
@@ -23,6 +27,7 @@ static void block_checks_free(void *pointer)
 {
     BlockChecks *checks = pointer;
     shared_clear(&checks->shared);
+    g_free(checks->barrier_passes);
     g_aligned_free(checks->warps);
     g_aligned_free(checks);
 }
@@ -72,6 +77,8 @@ static void leave(void *joined)
 static void restart(void *context)
 {
     LaunchChecks *checks = context;
+    if (checks->wants_types)
+        twin_of(checks->module);
     checks->next_access = 1;
     checks->publication_count = 0;
     g_hash_table_remove_all(checks->publications);
@@ -99,6 +106,7 @@ void checks_attach(GridPlan *plan, Findings *findings)
 {
     LaunchChecks *checks = g_new(LaunchChecks, 1);
     *checks = (LaunchChecks){
+        .module = plan->launch->module,
         .findings = findings,
         .buffers = g_ptr_array_new_with_free_func((GDestroyNotify)tracked_buffer_free),
         .accesses = pages_require(ACCESS_TABLE_BYTES),
@@ -133,4 +141,6 @@ void checks_attach(GridPlan *plan, Findings *findings)
     };
     uint32_t slot = plan_listen(plan, &listener);
     g_assert(slot == CHECKS_SLOT);
+    aliases_attach(plan);
+    absorption_attach(plan, findings);
 }

@@ -1,5 +1,7 @@
 #include "engine/sim/check/diagnose.h"
 
+#include "engine/sim/ops/ops.h"
+
 static void placed_finding_clear(void *pointer)
 {
     Finding *finding = &((PlacedFinding *)pointer)->finding;
@@ -27,6 +29,37 @@ static PlacedFinding *find_placed(GArray *findings, uint32_t line, FindingKind k
     return NULL;
 }
 
+SourceLine diagnose_trace_back(const Warp *warp, uint32_t lane, const Instruction *in)
+{
+    const DecodedKernel *kernel = warp->runner->kernel;
+    const DeviceModule *module = plan_of(warp)->launch->module;
+    SourceLine result = kernel_line(kernel, in->line);
+    bool is_own = module_instruction_is_own(module, instruction_ptx(kernel, in));
+    size_t frame = (size_t)(current_frame(warp, lane) - local_memory(warp, lane));
+    for (const Instruction *site; frame > 0 && (site = frame_call_site(warp, lane, frame));) {
+        frame -= ((const Call *)site->extra)->caller->frame_bytes;
+        if (!module_instruction_is_own(module, instruction_ptx(kernel, site)))
+            continue;
+        SourceLine call = kernel_line(kernel, site->line);
+        if (!is_own)
+            result = call;
+        else if (call.called_from)
+            result = (SourceLine){result.file, result.line, call.called_from, call.caller_file};
+        else if (call.file != result.file || call.line != result.line)
+            result = (SourceLine){result.file, result.line, call.line, call.file};
+        is_own = true;
+    }
+    return result;
+}
+
+/* Only the stack of a thread that is at the line says how it came there. */
+static SourceLine source_of(const Warp *warp, uint32_t line)
+{
+    bool is_in_call = warp->depth > 0 && warp->active && warp->next[-1].line == line;
+    return is_in_call ? diagnose_trace_back(warp, first_lane(warp->active), warp->next - 1)
+                      : kernel_line(warp->runner->kernel, line);
+}
+
 Finding *diagnose_begin(Warp *warp, uint32_t line, FindingKind kind, Severity severity,
                         uint32_t count)
 {
@@ -38,13 +71,10 @@ Finding *diagnose_begin(Warp *warp, uint32_t line, FindingKind kind, Severity se
         earlier->finding.count += count;
         return NULL;
     }
-    PlacedFinding placed = {
-        {.kind = kind, .severity = severity, .count = count}, line, warp->block->index};
-    if (line != NO_LINE) {
-        SourceLine place = g_array_index(warp->runner->kernel->lines, SourceLine, line);
-        placed.finding.file = (char *)place.file;
-        placed.finding.line = place.line;
-    }
+    PlacedFinding placed = {.finding = {.kind = kind, .severity = severity, .count = count},
+                            .line = line,
+                            .block = warp->block->index,
+                            .source = line == NO_LINE ? (SourceLine){0} : source_of(warp, line)};
     g_array_append_val(findings, placed);
     return &g_array_index(findings, PlacedFinding, findings->len - 1).finding;
 }
@@ -81,6 +111,18 @@ char *diagnose_lane_name(const Warp *warp, uint32_t lane)
     return diagnose_thread_name(plan_of(warp), warp->block->index, warp->index, lane);
 }
 
+char *diagnose_line_name(const DecodedKernel *kernel, uint32_t line)
+{
+    SourceLine source = kernel_line(kernel, line);
+    if (!source.called_from)
+        return g_strdup_printf("line %d", source.line);
+    if (source.caller_file == source.file)
+        return g_strdup_printf("line %d (called from line %d)", source.line, source.called_from);
+    g_autofree char *file = g_path_get_basename(source.file);
+    return g_strdup_printf("line %d of %s (called from line %d)", source.line, file,
+                           source.called_from);
+}
+
 FindingAccess diagnose_access(const GridPlan *plan, const AccessRecord *access, uint32_t lane)
 {
     const Instruction *in = &g_array_index(plan->kernel->code, Instruction, access->pc);
@@ -108,10 +150,14 @@ static int compare_blocks(const void *a, const void *b)
     return (first->block > second->block) - (first->block < second->block);
 }
 
-/* A read that wins a race against the first write also finds nothing there. */
+/* A read that wins a race against the first write also finds nothing there. A milder race on its
+ * line goes away with the same cure. */
 static bool is_symptom(const GPtrArray *all, const PlacedFinding *placed)
 {
-    for (guint i = 0; placed->finding.kind == FINDING_UNINITIALIZED && i < all->len; i++) {
+    bool is_mild_race =
+        placed->finding.kind == FINDING_RACE && placed->finding.severity == SEVERITY_WARNING;
+    bool may_be = placed->finding.kind == FINDING_UNINITIALIZED || is_mild_race;
+    for (guint i = 0; may_be && i < all->len; i++) {
         const PlacedFinding *other = all->pdata[i];
         if (other->line == placed->line && other->finding.kind == FINDING_RACE &&
             other->finding.severity == SEVERITY_ERROR)
@@ -121,18 +167,23 @@ static bool is_symptom(const GPtrArray *all, const PlacedFinding *placed)
 }
 
 /* A mistake inside a small wrapper is usually made where the wrapper is called. */
-static void add_with_caller(const DecodedKernel *kernel, const PlacedFinding *placed,
-                            Findings *findings)
+static char *with_caller(const char *message, SourceLine source)
 {
-    Finding finding = placed->finding;
-    int caller = placed->line == NO_LINE
-                     ? 0
-                     : g_array_index(kernel->lines, SourceLine, placed->line).called_from;
-    g_autofree char *longer =
-        caller ? g_strdup_printf("%s This was called from line %d.", finding.message, caller)
-               : NULL;
-    if (longer)
-        finding.message = longer;
+    if (!source.called_from)
+        return g_strdup(message);
+    if (source.caller_file == source.file)
+        return g_strdup_printf("%s This was called from line %d.", message, source.called_from);
+    g_autofree char *file = g_path_get_basename(source.caller_file);
+    return g_strdup_printf("%s This was called from line %d of %s.", message, source.called_from,
+                           file);
+}
+
+void diagnose_add(Findings *findings, Finding finding, SourceLine source)
+{
+    g_autofree char *message = with_caller(finding.message, source);
+    finding.file = (char *)source.file;
+    finding.line = source.line;
+    finding.message = message;
     findings_add(findings, &finding);
 }
 
@@ -148,6 +199,6 @@ void diagnose_collect(const Grid *grid, Findings *findings)
     for (guint i = 0; i < all->len; i++) {
         const PlacedFinding *placed = all->pdata[i];
         if (!is_symptom(all, placed))
-            add_with_caller(grid->plan->kernel, placed, findings);
+            diagnose_add(findings, placed->finding, placed->source);
     }
 }

@@ -2,14 +2,20 @@
  * the first time it happens at a line and only counted after that. */
 #pragma once
 
+#include "engine/sim/check/place.h"
 #include "engine/sim/check/state.h"
+
+/* Chooses among three wordings of a message, by what the access did. */
+#define BY_ACTION(flags, read, wrote, updated) \
+    ((flags)&ACCESS_ATOMIC ? (updated) : (flags)&ACCESS_WRITES ? (wrote) : (read))
 
 /* ---- diagnose.c: keeping and wording findings ---- */
 
 typedef struct {
     Finding finding;
-    uint32_t line;  /* in the kernel's lines, or NO_LINE */
-    uint32_t block; /* where it first happened */
+    uint32_t line;     /* in the kernel's lines, or NO_LINE */
+    uint32_t block;    /* where it first happened */
+    SourceLine source; /* with the caller of a function that was not inlined, too */
 } PlacedFinding;
 
 #define NO_LINE UINT32_MAX
@@ -35,6 +41,13 @@ char *diagnose_thread_name(const GridPlan *plan, uint32_t block, uint32_t warp, 
 char *diagnose_lane_name(const Warp *warp, uint32_t lane);
 FindingAccess diagnose_access(const GridPlan *plan, const AccessRecord *access, uint32_t lane);
 
+/* "line 5", or "line 5 (called from line 20)". */
+char *diagnose_line_name(const DecodedKernel *kernel, uint32_t line);
+/* The lane's line, with the kernel's own line that has led there through calls. */
+SourceLine diagnose_trace_back(const Warp *warp, uint32_t lane, const Instruction *in);
+/* Copies `finding` into `findings`, at that line and with a word about its caller. */
+void diagnose_add(Findings *findings, Finding finding, SourceLine source);
+
 /* Adds every runner's findings, in the order that one thread would have met them. */
 void diagnose_collect(const Grid *grid, Findings *findings);
 
@@ -45,15 +58,18 @@ void diagnose_bad_address(const Mistake *mistake);
 /* `allocation` is NULL for shared memory. */
 void diagnose_uninitialized(Warp *warp, const Request *request, uint32_t lanes,
                             const Allocation *allocation, uint64_t offset);
-void diagnose_race(const Visit *visit, const AccessRecord *earlier, uint32_t earlier_lane,
-                   uint32_t lane, uint64_t offset, bool harmless);
-void diagnose_untracked(Warp *warp);
 /* An access to shared memory that comes before `work` is known to have finished. */
 void diagnose_early_access(Warp *warp, const Request *request, uint32_t lane, uint32_t address,
                            AsyncWork work);
 
-/* The learner's name for an allocation: its own, or that of the parameter that points into it. */
-const char *allocation_name(const GridPlan *plan, const Allocation *allocation, DevicePtr *origin);
+/* ---- diagnose_race.c ---- */
+
+void diagnose_race(const Visit *visit, const AccessRecord *earlier, uint32_t earlier_lane,
+                   uint32_t lane, uint64_t offset, bool harmless);
+/* A read that follows a flag, with no fence between the two. */
+void diagnose_unfenced_read(const Visit *visit, const AccessRecord *write, uint32_t writing_lane,
+                            uint32_t lane, uint64_t offset);
+void diagnose_untracked(Warp *warp);
 
 /* ---- diagnose_waits.c ---- */
 

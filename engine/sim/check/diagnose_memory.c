@@ -2,139 +2,73 @@
 
 #include "engine/sim/machine/control.h"
 #include "engine/sim/ops/ops.h"
+#include "engine/sim/tensor/anatomy.h"
 
 #include <inttypes.h>
 
 enum { NULL_PAGE_BYTES = 1 << 24 };
 
-/* Chooses among three wordings of a message, by what the access did. */
-#define BY_ACTION(flags, read, wrote, updated) \
-    ((flags)&ACCESS_ATOMIC ? (updated) : (flags)&ACCESS_WRITES ? (wrote) : (read))
-
-/* An address as the learner would write it. */
-typedef struct {
-    char *array, *element; /* "y" and "y[1000]" */
-    char *phrase;          /* the element, for a sentence */
-    int64_t index;
-    uint64_t length;
-} Place;
-
-static void place_clear(Place *place)
-{
-    g_free(place->array);
-    g_free(place->element);
-    g_free(place->phrase);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Place, place_clear)
-
-static Place place_in(const char *array, int64_t offset, uint64_t bytes, int element_bytes,
-                      bool flat)
-{
-    int64_t index = (offset < 0 ? offset - element_bytes + 1 : offset) / element_bytes;
-    Place place = {
-        .array = g_strdup(array), .index = index, .length = bytes / (uint64_t)element_bytes};
-    bool is_scalar = index == 0 && place.length == 1 && !flat;
-    place.element = is_scalar ? g_strdup(array) : g_strdup_printf("%s[%" PRId64 "]", array, index);
-    /* PTX does not keep an array's dimensions, so only a pointer is shown with an index. */
-    place.phrase = flat || is_scalar ? g_strdup(place.element)
-                                     : g_strdup_printf("element %" PRId64 " of %s", index, array);
-    return place;
-}
-
-const char *allocation_name(const GridPlan *plan, const Allocation *allocation, DevicePtr *origin)
-{
-    const KernelInfo *kernel = plan->launch->kernel;
-    *origin = allocation->base;
-    for (int i = 0; !allocation->name && i < kernel->parameter_count; i++) {
-        const KernelParameter *parameter = &kernel->parameters[i];
-        DevicePtr value;
-        if (!parameter->name || parameter->size != sizeof value ||
-            (size_t)parameter->offset + sizeof value > plan->launch->parameter_bytes)
-            continue;
-        memcpy(&value, (const char *)plan->launch->parameters + parameter->offset, sizeof value);
-        if (value - allocation->base <= allocation->bytes) {
-            *origin = value;
-            return parameter->name;
-        }
-    }
-    return allocation->name ? allocation->name : "buffer";
-}
-
-static Place global_place(const Warp *warp, const Request *request, const Allocation *allocation,
-                          uint64_t address)
-{
-    DevicePtr origin;
-    const char *name = allocation_name(plan_of(warp), allocation, &origin);
-    int element =
-        allocation->element_bytes ? allocation->element_bytes : request->detail->element_bytes;
-    return place_in(name, (int64_t)(address - origin),
-                    allocation->base + allocation->bytes - origin, element, true);
-}
-
-static const SharedVariable *shared_variable_of(const Warp *warp, const Request *request,
-                                                uint32_t address)
-{
-    const DecodedKernel *kernel = warp->runner->kernel;
-    return request->detail->variable < 0
-               ? shared_variable_near(kernel, address)
-               : &g_array_index(kernel->shared, SharedVariable, request->detail->variable);
-}
-
-static Place shared_place(const Warp *warp, const Request *request, uint32_t address)
-{
-    const SharedVariable *variable = shared_variable_of(warp, request, address);
-    int element = request->detail->element_bytes;
-    if (!variable)
-        return place_in("shared memory", (int32_t)address, 0, element, false);
-    g_autofree char *name = variable_source_name(variable->ptx->name);
-    return place_in(name, (int32_t)(address - variable->address),
-                    variable->dynamic ? plan_of(warp)->launch->dynamic_shared_bytes
-                                      : variable->ptx->bytes,
-                    element, false);
-}
-
 /* A bad address, with what its description needs. */
 typedef struct {
     Finding *finding;
-    const Warp *warp;
+    Warp *warp;
     const Request *request;
     uint64_t address;
     const char *thread;
     uint8_t flags;
 } BadAddress;
 
-static void describe_overrun(const BadAddress *bad, const Place *place, const char *advice)
+/* What works on whole tiles has no spare threads to blame. NULL for any other access. */
+static char *tile_advice(const BadAddress *bad)
 {
+    const Instruction *in = bad->request->in;
+    switch (mnemonic_of(instruction_ptx(bad->warp->runner->kernel, in)->opcode)) {
+    case PTX_WMMA:
+        return g_strdup_printf(
+            "The whole warp moves one tile here, with a leading dimension of %u. That must be the "
+            "length of a row of the whole matrix as it is stored, or of a column if it is "
+            "col_major. If it is, does the whole tile fit from its corner on?",
+            wmma_leading_dimension(bad->warp, in));
+    case PTX_WGMMA:
+        return g_strdup(
+            "A wgmma reads a whole tile from where its descriptor starts: 64 rows of A, "
+            "and N of B, whichever warpgroup runs it. Is that start right, and are the "
+            "descriptor's strides?");
+    default:
+        return bad->flags & ACCESS_BULK
+                   ? g_strdup("A bulk copy moves all of its bytes, or the whole box of its tensor "
+                              "map. Does that much fit from where it starts?")
+                   : NULL;
+    }
+}
+
+static void describe_overrun(const BadAddress *bad, const Place *place, const char *usual_advice)
+{
+    g_autofree char *advice = tile_advice(bad);
     bad->finding->variable = g_strdup(place->element);
-    if (place->index < 0)
-        diagnose_describe(bad->finding,
-                          "Which thread is at the edge, and what should it do in place of looking "
-                          "at a neighbour that is not there?",
-                          BY_ACTION(bad->flags, "%s read %s, before the start of %s.",
-                                    "%s wrote %s, before the start of %s.",
-                                    "%s atomically updated %s, before the start of %s."),
-                          bad->thread, place->phrase, place->array);
-    else if ((uint64_t)place->index < place->length)
+    if (place->offset < 0)
         diagnose_describe(
-            bad->finding, "Handle the last few elements one at a time.",
-            BY_ACTION(bad->flags,
-                      "%s read %d bytes starting at %s, but %s has only %" PRIu64 " elements.",
-                      "%s wrote %d bytes starting at %s, but %s has only %" PRIu64 " elements.",
-                      "%s atomically updated %d bytes starting at %s, but %s has only %" PRIu64
-                      " elements."),
-            bad->thread, bad->request->detail->width, place->phrase, place->array, place->length);
-    else if (place->length == 1)
-        diagnose_describe(bad->finding, advice,
-                          BY_ACTION(bad->flags, "%s read %s, but %s has 1 element.",
-                                    "%s wrote %s, but %s has 1 element.",
-                                    "%s atomically updated %s, but %s has 1 element."),
-                          bad->thread, place->phrase, place->array);
+            bad->finding,
+            advice
+                ?: "Which thread is at the edge, and what should it do in place of looking "
+                   "at a neighbour that is not there?",
+            BY_ACTION(bad->flags, "%s read %s, before the start of %s.",
+                      "%s wrote %s, before the start of %s.",
+                      "%s atomically updated %s, before the start of %s."),
+            bad->thread, place->phrase, place->array);
+    else if ((uint64_t)place->offset < place->bytes)
+        diagnose_describe(
+            bad->finding, advice ?: "Handle the last few elements one at a time.",
+            BY_ACTION(bad->flags, "%s read %d bytes starting at %s, but %s has only %s.",
+                      "%s wrote %d bytes starting at %s, but %s has only %s.",
+                      "%s atomically updated %d bytes starting at %s, but %s has only %s."),
+            bad->thread, bad->request->detail->width, place->phrase, place->array, place->size);
     else
-        diagnose_describe(bad->finding, advice,
-                          BY_ACTION(bad->flags, "%s read %s, but %s has %" PRIu64 " elements.",
-                                    "%s wrote %s, but %s has %" PRIu64 " elements.",
-                                    "%s atomically updated %s, but %s has %" PRIu64 " elements."),
-                          bad->thread, place->phrase, place->array, place->length);
+        diagnose_describe(bad->finding, advice ?: usual_advice,
+                          BY_ACTION(bad->flags, "%s read %s, but %s has %s.",
+                                    "%s wrote %s, but %s has %s.",
+                                    "%s atomically updated %s, but %s has %s."),
+                          bad->thread, place->phrase, place->array, place->size);
 }
 
 static void describe_misaligned(const BadAddress *bad, const char *array)
@@ -149,6 +83,33 @@ static void describe_misaligned(const BadAddress *bad, const char *array)
             "%s wrote %d bytes of %s at an address %d bytes past a multiple of %d.",
             "%s atomically updated %d bytes of %s at an address %d bytes past a multiple of %d."),
         bad->thread, width, array, (int)(bad->address % (uint64_t)width), width);
+}
+
+static void describe_host_address(const BadAddress *bad)
+{
+    g_auto(PointerSource) source = place_of_pointer(bad->warp, bad->address);
+    if (source.holder)
+        diagnose_describe(
+            bad->finding,
+            "Copying a struct copies its pointers, but not what they point to. Allocate that with "
+            "cudaMalloc too, copy it there, and put the device pointer in the struct before you "
+            "copy "
+            "or pass it.",
+            BY_ACTION(bad->flags,
+                      "%s read host memory through the pointer %s, which was loaded from %s.",
+                      "%s wrote host memory through the pointer %s, which was loaded from %s.",
+                      "%s atomically updated host memory through the pointer %s, which was loaded "
+                      "from %s."),
+            bad->thread, source.name, source.holder);
+    else
+        diagnose_describe(
+            bad->finding,
+            "A kernel cannot reach ordinary host memory. Allocate with cudaMalloc, copy "
+            "the data there with cudaMemcpy, and pass that pointer.",
+            BY_ACTION(bad->flags, "%s read %s at an address that is not device memory.",
+                      "%s wrote %s at an address that is not device memory.",
+                      "%s atomically updated %s at an address that is not device memory."),
+            bad->thread, source.name ?: "memory");
 }
 
 static void describe_wild(const BadAddress *bad)
@@ -169,19 +130,12 @@ static void describe_wild(const BadAddress *bad)
                       "%s atomically updated memory far outside every allocation."),
             bad->thread);
     else
-        diagnose_describe(
-            bad->finding,
-            "A kernel cannot reach ordinary host memory. Allocate with cudaMalloc, copy "
-            "the data there with cudaMemcpy, and pass that pointer.",
-            BY_ACTION(bad->flags, "%s read memory at an address that is not device memory.",
-                      "%s wrote memory at an address that is not device memory.",
-                      "%s atomically updated memory at an address that is not device memory."),
-            bad->thread);
+        describe_host_address(bad);
 }
 
 static void describe_global(const BadAddress *bad, MistakeKind kind, const Allocation *allocation)
 {
-    g_auto(Place) place = global_place(bad->warp, bad->request, allocation, bad->address);
+    g_auto(Place) place = place_in_global(bad->warp, bad->request, allocation, bad->address);
     if (kind == MISTAKE_GLOBAL_MISALIGNED) {
         describe_misaligned(bad, place.array);
     } else if (kind == MISTAKE_WRONG_DEVICE) {
@@ -212,9 +166,9 @@ static void describe_global(const BadAddress *bad, MistakeKind kind, const Alloc
 
 static void describe_shared(const BadAddress *bad, MistakeKind kind)
 {
-    g_auto(Place) place = shared_place(bad->warp, bad->request, (uint32_t)bad->address);
+    g_auto(Place) place = place_in_shared(bad->warp, bad->request, (uint32_t)bad->address);
     const SharedVariable *variable =
-        shared_variable_of(bad->warp, bad->request, (uint32_t)bad->address);
+        place_shared_variable(bad->warp, bad->request, (uint32_t)bad->address);
     if (kind == MISTAKE_SHARED_MISALIGNED)
         describe_misaligned(bad, place.array);
     else if (variable && variable->dynamic)
@@ -276,7 +230,7 @@ void diagnose_early_access(Warp *warp, const Request *request, uint32_t lane, ui
         diagnose_begin(warp, request->in->line, FINDING_MISSING_WAIT, SEVERITY_ERROR, 1);
     if (!finding)
         return;
-    g_auto(Place) place = shared_place(warp, request, address);
+    g_auto(Place) place = place_in_shared(warp, request, address);
     g_autofree char *thread = diagnose_lane_name(warp, lane);
     g_autofree char *opening =
         g_strdup_printf(BY_ACTION(request->detail->flags, "%s read %s too early.",
@@ -299,11 +253,20 @@ void diagnose_uninitialized(Warp *warp, const Request *request, uint32_t lanes,
                                       spare ? SEVERITY_WARNING : SEVERITY_ERROR, lane_count(lanes));
     if (!finding)
         return;
-    g_auto(Place) place = allocation
-                              ? global_place(warp, request, allocation, allocation->base + offset)
-                              : shared_place(warp, request, (uint32_t)offset);
+    g_auto(Place) place =
+        allocation ? place_in_global(warp, request, allocation, allocation->base + offset)
+                   : place_in_shared(warp, request, (uint32_t)offset);
     finding->variable = g_strdup(place.element);
     g_autofree char *thread = diagnose_lane_name(warp, first_lane(lanes));
+    if (allocation && place.is_padding) {
+        diagnose_describe(finding,
+                          "Rows from cudaMallocPitch are a pitch apart, not a width, and the pitch "
+                          "is in bytes: a row starts at (char *)pointer + row * pitch.",
+                          "%s read %s, which is padding: a row has %" PRIu64
+                          " bytes, and the pitch is %" PRIu64 ".",
+                          thread, place.phrase, allocation->rows.bytes, allocation->rows.pitch);
+        return;
+    }
     diagnose_describe(finding,
                       allocation
                           ? "New device memory holds whatever was there before. Was all of it "
@@ -314,95 +277,4 @@ void diagnose_uninitialized(Warp *warp, const Request *request, uint32_t lanes,
                           ? "%s atomically updated %s, which nothing has written."
                           : "%s read %s, which nothing has written.",
                       thread, place.phrase);
-}
-
-static const char *race_advice(const AccessRecord *earlier, const AccessRecord *later,
-                               bool harmless)
-{
-    if (harmless)
-        return "Every store puts the same value there, so the result is the same in any order. One "
-               "thread would do.";
-    if (earlier->block != later->block)
-        return "Blocks run in any order and __syncthreads() does not reach across them. Give each "
-               "element one owner, use an atomic, or split the work into two launches. Data passed "
-               "through a flag or a lock needs __threadfence() first.";
-    if ((earlier->flags | later->flags) & ACCESS_BULK)
-        return "One of the two is a bulk copy or a wgmma. Read a tile only after waiting for its "
-               "mbarrier, and start such work only when every thread is done with the tile.";
-    if (earlier->pc == later->pc)
-        return "Only one of the values survives. Give each thread its own element, or use an "
-               "atomic.";
-    if (earlier->warp == later->warp)
-        return "Since Volta the lanes of a warp need not move in step. Put __syncwarp() or "
-               "__syncthreads() between the two accesses, or use an atomic if they update one "
-               "value.";
-    return "Warps run in any order, so the result can change from run to run. Put __syncthreads() "
-           "between the two accesses, or use an atomic if they update one value.";
-}
-
-/* Takes the leading thread, the element, the other thread and its line. Of two accesses that race,
- * the one that does not lead always writes, and at most one is atomic. */
-static const char *race_wording(uint8_t leading_flags, uint8_t other_flags)
-{
-    g_assert(other_flags & ACCESS_WRITES);
-    if (other_flags & ACCESS_ATOMIC)
-        return leading_flags & ACCESS_WRITES ? "%s wrote %s, and %s atomically updated it on line "
-                                               "%d. Nothing decides which comes first."
-                                             : "%s read %s, and %s atomically updated it on line "
-                                               "%d. Nothing decides which comes first.";
-    return BY_ACTION(
-        leading_flags, "%s read %s, and %s wrote it on line %d. Nothing decides which comes first.",
-        "%s wrote %s, and %s wrote it on line %d. Nothing decides which comes first.",
-        "%s atomically updated %s, and %s wrote it on line %d. Nothing decides which comes first.");
-}
-
-static bool is_within_warp(const Finding *race)
-{
-    return race->accesses[0].warp == race->accesses[1].warp &&
-           memcmp(&race->accesses[0].block, &race->accesses[1].block, sizeof(Dim3)) == 0;
-}
-
-void diagnose_race(const Visit *visit, const AccessRecord *earlier, uint32_t earlier_lane,
-                   uint32_t lane, uint64_t offset, bool harmless)
-{
-    Warp *warp = visit->warp;
-    const GridPlan *plan = plan_of(warp);
-    const AccessRecord *later =
-        &visit->shadow->accesses[visit->access - visit->shadow->first_access];
-    if (earlier->block != later->block && !grid_require_serial(warp))
-        return;
-    /* The read is what goes wrong, so it leads. */
-    const AccessRecord *accesses[] = {earlier, later};
-    const uint32_t lanes[] = {earlier_lane, lane};
-    int lead = earlier->flags & ACCESS_WRITES ? 1 : 0;
-    uint32_t line = warp->runner->code[accesses[lead]->pc].line;
-    Severity severity = harmless ? SEVERITY_WARNING : SEVERITY_ERROR;
-    Finding *finding = diagnose_begin(warp, line, FINDING_RACE, severity, 1);
-    /* A pair from two warps is the better example: it shows that __syncwarp() would not do. */
-    if (!finding && earlier->warp != later->warp)
-        finding = diagnose_rewrite(warp, line, FINDING_RACE, severity, is_within_warp);
-    if (!finding)
-        return;
-    g_auto(Place) place = visit->allocation ? global_place(warp, visit->request, visit->allocation,
-                                                           visit->allocation->base + offset)
-                                            : shared_place(warp, visit->request, (uint32_t)offset);
-    g_auto(GStrv) names = g_new0(char *, 3);
-    finding->access_count = 2;
-    for (int i = 0; i < 2; i++) {
-        finding->accesses[i] = diagnose_access(plan, accesses[i], lanes[i]);
-        names[i] = diagnose_thread_name(plan, accesses[i]->block, accesses[i]->warp, lanes[i]);
-    }
-    finding->variable = g_strdup(place.element);
-    diagnose_describe(finding, race_advice(earlier, later, harmless),
-                      race_wording(accesses[lead]->flags, accesses[!lead]->flags), names[lead],
-                      place.phrase, names[!lead], finding->accesses[!lead].line);
-}
-
-void diagnose_untracked(Warp *warp)
-{
-    Finding *finding = diagnose_begin(warp, NO_LINE, FINDING_UNSUPPORTED, SEVERITY_WARNING, 0);
-    if (finding)
-        diagnose_describe(finding, "Run a smaller size to have all of it checked.",
-                          "%s is too long to check to its end for races in global memory.",
-                          plan_of(warp)->launch->kernel->name);
 }

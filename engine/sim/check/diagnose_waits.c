@@ -16,45 +16,44 @@ static const char *const advice[ASYNC_KINDS] = {
                       "or its sums.",
 };
 
-static char *own_work_sentence(AsyncKind kind, int line)
+static char *own_work_sentence(AsyncKind kind, const char *line)
 {
     switch (kind) {
     case ASYNC_COPY:
-        return g_strdup_printf("The copy that it started on line %d may still be writing it.",
-                               line);
+        return g_strdup_printf("The copy that it started on %s may still be writing it.", line);
     case ASYNC_BULK_LOAD:
-        return g_strdup_printf("The bulk copy that it started on line %d may still be writing it.",
+        return g_strdup_printf("The bulk copy that it started on %s may still be writing it.",
                                line);
     case ASYNC_BULK_STORE:
-        return g_strdup_printf("The bulk copy that it started on line %d may still be reading it.",
+        return g_strdup_printf("The bulk copy that it started on %s may still be reading it.",
                                line);
-    default:
-        return g_strdup_printf("The wgmma that it started on line %d may still be using it.", line);
+    default: return g_strdup_printf("The wgmma that it started on %s may still be using it.", line);
     }
 }
 
-static char *others_work_sentence(AsyncKind kind, const char *thread, int line)
+static char *others_work_sentence(AsyncKind kind, const char *thread, const char *line)
 {
     switch (kind) {
     case ASYNC_COPY:
-        return g_strdup_printf("The copy that %s started on line %d may still be writing it.",
-                               thread, line);
+        return g_strdup_printf("The copy that %s started on %s may still be writing it.", thread,
+                               line);
     case ASYNC_BULK_LOAD:
-        return g_strdup_printf("The bulk copy that %s started on line %d may still be writing it.",
+        return g_strdup_printf("The bulk copy that %s started on %s may still be writing it.",
                                thread, line);
     case ASYNC_BULK_STORE:
-        return g_strdup_printf("The bulk copy that %s started on line %d may still be reading it.",
+        return g_strdup_printf("The bulk copy that %s started on %s may still be reading it.",
                                thread, line);
     default:
-        return g_strdup_printf("The wgmma that %s started on line %d may still be using it.",
-                               thread, line);
+        return g_strdup_printf("The wgmma that %s started on %s may still be using it.", thread,
+                               line);
     }
 }
 
 void diagnose_describe_early(Finding *finding, const Warp *warp, uint32_t lane, AsyncWork work,
                              const char *opening)
 {
-    int line = kernel_line(warp->runner->kernel, warp->runner->code[work.pc].line).line;
+    g_autofree char *line =
+        diagnose_line_name(warp->runner->kernel, warp->runner->code[work.pc].line);
     g_autofree char *starter =
         diagnose_thread_name(plan_of(warp), warp->block->index, work.warp, work.lane);
     bool is_own = work.warp == warp->index && work.lane == lane;

@@ -20,13 +20,37 @@ static void plane_raise(Plane *into, const Plane *from)
         into->lane[i] = MAX(into->lane[i], from->lane[i]);
 }
 
+static void join_finished(Knowledge *into, const Knowledge *from)
+{
+    into->any_finished |= from->any_finished;
+    for (int kind = 0; from->any_finished && kind < ASYNC_KINDS; kind++)
+        plane_raise(&into->finished[kind], &from->finished[kind]);
+}
+
+static void join_glimpse(Knowledge *into, GlimpseKind kind, const Plane *warps,
+                         uint32_t publications)
+{
+    into->glimpse = MAX(into->glimpse, kind);
+    plane_raise(&into->glimpsed_warps, warps);
+    into->glimpsed_publications = MAX(into->glimpsed_publications, publications);
+}
+
 void knowledge_join(Knowledge *into, const Knowledge *from)
 {
     plane_raise(&into->warps, &from->warps);
     into->publications = MAX(into->publications, from->publications);
-    into->any_finished |= from->any_finished;
-    for (int kind = 0; from->any_finished && kind < ASYNC_KINDS; kind++)
-        plane_raise(&into->finished[kind], &from->finished[kind]);
+    if (from->glimpse)
+        join_glimpse(into, from->glimpse, &from->glimpsed_warps, from->glimpsed_publications);
+    join_finished(into, from);
+}
+
+static void confirm_glimpse(Knowledge *known, bool across_blocks)
+{
+    plane_raise(&known->warps, &known->glimpsed_warps);
+    if (across_blocks)
+        known->publications = MAX(known->publications, known->glimpsed_publications);
+    if (known->publications >= known->glimpsed_publications)
+        known->glimpse = GLIMPSE_NONE;
 }
 
 void knowledge_finish(Knowledge *knowledge, AsyncKind kind, uint32_t agent, uint32_t stamp)
@@ -51,9 +75,13 @@ void order_begin_block(Block *block)
     FOR_ACTIVE_LANES (number, checks->open_barriers)
         checks->released[number] = (Knowledge){0};
     checks->open_barriers = 0;
+    if (g_steal_pointer(&checks->last_barrier))
+        memset(checks->barrier_passes, 0,
+               block->warps->runner->kernel->lines->len * sizeof *checks->barrier_passes);
     FOR_ACTIVE_LANES (index, block->live_warps) {
         checks->warps[index].known = (Knowledge){0};
         checks->warps[index].has_lane_order = false;
+        checks->warps[index].has_polled = false;
     }
 }
 
@@ -71,11 +99,15 @@ void order_hear_release(void *context, const BarrierReleaseEvent *event)
     bool whole_block_waited = (event->block->live_warps & ~event->waiting_warps) == 0;
     if (whole_block_waited) {
         checks->barrier_stamp = ++checks->clock;
+        checks->last_barrier = event->block->barriers[event->number].first;
+        checks->barrier_passes[checks->last_barrier->line]++;
         shared_begin_epoch(&checks->shared, &((RunnerChecks *)context)->reads);
         released->warps = (Plane){0}; /* the stamp says it all */
     }
-    FOR_ACTIVE_LANES (index, event->waiting_warps)
+    FOR_ACTIVE_LANES (index, event->waiting_warps) {
         knowledge_join(&checks->warps[index].known, released);
+        checks->warps[index].has_polled = false;
+    }
     *released = (Knowledge){0};
     checks->open_barriers &= ~(1U << event->number);
 }
@@ -135,6 +167,7 @@ static void publish_to_grid(Warp *warp)
 void order_hear_fence(G_GNUC_UNUSED void *context, const ScopeEvent *event)
 {
     BlockChecks *block = block_checks(event->warp->block);
+    confirm_glimpse(&warp_checks(event->warp)->known, event->across_blocks);
     order_release(event->warp, &block->fenced);
     block->has_fenced = true;
     if (event->across_blocks && grid_await_turn(event->warp))
@@ -144,16 +177,24 @@ void order_hear_fence(G_GNUC_UNUSED void *context, const ScopeEvent *event)
 void order_hear_acquire(G_GNUC_UNUSED void *context, const ScopeEvent *event)
 {
     const BlockChecks *block = block_checks(event->warp->block);
-    Knowledge *known = &warp_checks(event->warp)->known;
-    if (block->has_fenced)
-        knowledge_join(known, &block->fenced);
-    if (event->across_blocks)
-        known->publications = launch_checks(event->warp)->publication_count;
+    WarpChecks *checks = warp_checks(event->warp);
+    checks->has_polled |= (event->ordering & ORDERING_POLLS) != 0;
+    uint32_t publications =
+        event->across_blocks ? launch_checks(event->warp)->publication_count : 0;
+    if (!block->has_fenced && publications == 0)
+        return;
+    const Knowledge *fenced = &block->fenced;
+    GlimpseKind kind = event->ordering & ORDERING_TICKET ? GLIMPSE_BY_TICKET : GLIMPSE_BY_FLAG;
+    join_glimpse(&checks->known, kind, &fenced->warps,
+                 MAX(publications, fenced->glimpsed_publications));
+    checks->known.publications = MAX(checks->known.publications, fenced->publications);
+    join_finished(&checks->known, fenced);
+    if (event->ordering & ORDERING_ACQUIRES)
+        confirm_glimpse(&checks->known, !(event->ordering & ORDERING_BLOCK_SCOPE));
 }
 
-static bool was_published(const AccessRecord *access, const Warp *warp)
+static bool was_published(const AccessRecord *access, const Warp *warp, uint32_t known)
 {
-    uint32_t known = warp_checks(warp)->known.publications;
     if (known == 0)
         return false;
     const GArray *history =
@@ -166,17 +207,27 @@ static bool was_published(const AccessRecord *access, const Warp *warp)
     return false;
 }
 
-bool order_precedes(const AccessRecord *earlier, uint32_t earlier_lane, const Warp *warp,
-                    uint32_t lane)
+static bool lane_precedes(const AccessRecord *earlier, uint32_t earlier_lane,
+                          const WarpChecks *checks, uint32_t lane)
 {
-    if (earlier->block != warp->block->index)
-        return was_published(earlier, warp);
-    const WarpChecks *checks = warp_checks(warp);
-    if (earlier->stamp < block_checks(warp->block)->barrier_stamp ||
-        earlier->stamp < checks->known.warps.lane[earlier->warp])
-        return true;
-    if (earlier->warp != warp->index)
-        return false;
     return earlier_lane == lane ||
            (checks->has_lane_order && earlier->stamp < checks->lane_order[lane].lane[earlier_lane]);
+}
+
+Precedence order_between(const AccessRecord *earlier, uint32_t earlier_lane, const Warp *warp,
+                         uint32_t lane)
+{
+    const WarpChecks *checks = warp_checks(warp);
+    const Knowledge *known = &checks->known;
+    if (earlier->block != warp->block->index) {
+        if (was_published(earlier, warp, known->publications))
+            return ORDER_KNOWN;
+        return was_published(earlier, warp, known->glimpsed_publications) ? ORDER_GLIMPSED
+                                                                          : ORDER_NONE;
+    }
+    if (earlier->stamp < block_checks(warp->block)->barrier_stamp ||
+        earlier->stamp < known->warps.lane[earlier->warp] ||
+        (earlier->warp == warp->index && lane_precedes(earlier, earlier_lane, checks, lane)))
+        return ORDER_KNOWN;
+    return earlier->stamp < known->glimpsed_warps.lane[earlier->warp] ? ORDER_GLIMPSED : ORDER_NONE;
 }

@@ -16,16 +16,40 @@ static uint32_t lane_of(Cell cell)
     return cell % WARP_SIZE;
 }
 
+static Precedence precedence(const Visit *visit, Cell earlier, Cell own)
+{
+    return order_between(access_of(visit, earlier), lane_of(earlier), visit->warp, lane_of(own));
+}
+
 static bool is_ordered(const Visit *visit, Cell earlier, Cell own)
 {
-    return order_precedes(access_of(visit, earlier), lane_of(earlier), visit->warp, lane_of(own));
+    return precedence(visit, earlier, own) != ORDER_NONE;
+}
+
+/* Whether two atomic or volatile accesses may meet. */
+static bool are_compatible(const Visit *visit, const AccessRecord *a, const AccessRecord *b)
+{
+    if (a->block != b->block)
+        return !((a->ordering | b->ordering) & ORDERING_BLOCK_SCOPE);
+    bool rely_on_step = (a->ordering & b->ordering & ORDERING_IN_STEP) && a->warp == b->warp &&
+                        ((a->flags ^ b->flags) & ACCESS_WRITES);
+    return !rely_on_step || warp_checks(visit->warp)->has_polled;
 }
 
 static bool races(const Visit *visit, Cell earlier, Cell own)
 {
     const AccessRecord *a = access_of(visit, earlier), *b = access_of(visit, own);
-    return a && ((a->flags | b->flags) & ACCESS_WRITES) && !(a->flags & b->flags & ACCESS_STRONG) &&
+    return a && ((a->flags | b->flags) & ACCESS_WRITES) &&
+           !((a->flags & b->flags & ACCESS_STRONG) && are_compatible(visit, a, b)) &&
            !is_ordered(visit, earlier, own);
+}
+
+/* A plain read may come from a stale cache, or be moved before the read of the flag. */
+static bool lacks_own_fence(const Visit *visit, Cell writer, Cell own)
+{
+    return warp_checks(visit->warp)->known.glimpse && access_of(visit, writer) &&
+           !(access_of(visit, own)->flags & (ACCESS_STRONG | ACCESS_BULK)) &&
+           precedence(visit, writer, own) == ORDER_GLIMPSED;
 }
 
 static uint64_t lane_offset(const Visit *visit, uint32_t lane)
@@ -129,6 +153,9 @@ static void visit_reader(const Visit *visit, uint64_t index, Cell own)
                    (writer & CELL_SAME_VALUE) && store->warp == visit->warp->index &&
                        store->block == visit->warp->block->index &&
                        !(access_of(visit, own)->flags & ACCESS_WRITES));
+        } else if (lacks_own_fence(visit, writer, own)) {
+            diagnose_unfenced_read(visit, access_of(visit, writer), lane_of(writer), lane_of(own),
+                                   index << visit->shadow->shift);
         }
         check_readers(visit, index, own, false);
     }

@@ -80,7 +80,7 @@ void read_log_drain(ReadLog *log)
         for (uint32_t i = 0; i < read->count; i++)
             visit(warp, NULL,
                   (AccessRecord){warp->block->index, read->stamp, read->pc + i,
-                                 (uint8_t)warp->index, 0},
+                                 (uint8_t)warp->index, 0, 0},
                   read->pattern,
                   read->address + (uint32_t)(loads[i].memory.offset - loads->memory.offset));
     }
@@ -109,8 +109,8 @@ static void track(ReadLog *log, const AccessEvent *event, ByteRange range)
     }
     if (block->marks && async_check_access(event))
         return;
-    AccessRecord access = {warp->block->index, block->clock, pc_of(warp, event->request->in),
-                           (uint8_t)warp->index, flags};
+    AccessRecord access = {warp->block->index,   block->clock, pc_of(warp, event->request->in),
+                           (uint8_t)warp->index, flags,        event->request->detail->ordering};
     visit(warp, event->request, access, event->pattern, (uint32_t)event->address);
 }
 

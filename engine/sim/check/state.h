@@ -13,6 +13,7 @@ typedef struct AsyncMarks AsyncMarks;
 
 typedef struct {
     Knowledge known;
+    bool has_polled; /* a flag or a lock, since its last barrier */
     bool has_lane_order;
     Plane lane_order[WARP_SIZE]; /* as `known.warps`, but of each lane about the others */
     uint32_t recent_accesses[RECENT_ACCESSES];
@@ -25,6 +26,8 @@ typedef struct {
 
     uint32_t clock;
     uint32_t barrier_stamp; /* every access stamped below this is ordered before the rest */
+    const Instruction *last_barrier; /* that the whole block has passed; may be NULL */
+    uint32_t *barrier_passes;        /* for each of the kernel's lines */
     bool has_fenced;
     Knowledge fenced; /* what fences have published within the block */
 
@@ -33,9 +36,11 @@ typedef struct {
 } BlockChecks;
 
 typedef struct {
-    Findings *findings;     /* may be NULL */
-    GPtrArray *buffers;     /* TrackedBuffer; guarded by the grid's mutex */
-    AccessRecord *accesses; /* to global memory, by number from 1 */
+    DeviceModule *module;
+    atomic_bool wants_types; /* see place.c */
+    Findings *findings;      /* may be NULL */
+    GPtrArray *buffers;      /* TrackedBuffer; guarded by the grid's mutex */
+    AccessRecord *accesses;  /* to global memory, by number from 1 */
     _Atomic uint32_t next_access;
     GHashTable *publications; /* block index to a GArray: see order.c */
     uint32_t publication_count;

@@ -206,6 +206,11 @@ void touches_collect(Touches *touches, Footprint *footprint)
         while (share->leaves->len > 0)
             g_ptr_array_add(leaves, g_ptr_array_steal_index(share->leaves, share->leaves->len - 1));
     }
+    for (guint i = 0; i < touches->plan->touched->len; i++) {
+        const TouchedAllocation *touched = touches->plan->touched->pdata[i];
+        Reached reached = {touched->allocation->base, touched->journal != NULL};
+        g_array_append_val(footprint->reached, reached);
+    }
     g_ptr_array_sort(leaves, compare_leaves);
     add_sets(footprint, (Leaf **)leaves->pdata, leaves->len);
 }

@@ -43,3 +43,14 @@ const SharedVariable *shared_variable_near(const DecodedKernel *kernel, uint32_t
     }
     return nearest;
 }
+
+int shared_variable_holding(const DecodedKernel *kernel, uint32_t address)
+{
+    for (guint i = 0; i < kernel->shared->len; i++) {
+        const SharedVariable *variable = &g_array_index(kernel->shared, SharedVariable, i);
+        if (address >= variable->address &&
+            (variable->dynamic || address - variable->address < variable->ptx->bytes))
+            return (int)i;
+    }
+    return NO_VARIABLE;
+}

@@ -74,6 +74,15 @@ typedef enum {
     ACCESS_BULK = 128,     /* the lanes are pieces of the work of one thread */
 } AccessFlags;
 
+/* What an atomic or volatile access has to do with other threads. */
+typedef enum {
+    ORDERING_BLOCK_SCOPE = 1, /* it is atomic only among the threads of its block */
+    ORDERING_ACQUIRES = 2,    /* it needs no fence after it */
+    ORDERING_POLLS = 4,       /* it looks at a flag or takes a lock */
+    ORDERING_TICKET = 8,      /* it counts, as in finding the last block to finish */
+    ORDERING_IN_STEP = 16,    /* volatile data in a kernel without fences */
+} Ordering;
+
 enum { NO_VARIABLE = -1 };
 
 /* What a load, store or atomic needs besides its operands. */
@@ -81,6 +90,7 @@ typedef struct {
     int64_t offset;
     uint8_t space;          /* PtxSpace */
     uint8_t flags;          /* AccessFlags */
+    uint8_t ordering;       /* Ordering */
     uint8_t width;          /* bytes per lane */
     uint8_t counted_width;  /* after ptxas merges neighbours; 0 when merged into another */
     uint8_t uncounted_bits; /* also merged into another when the address has one of these */
@@ -112,6 +122,7 @@ struct Instruction {
     bool begins_ptx;                /* it is the first step of that one */
     bool begins_batch;              /* it runs the `mode` loads that follow: see decode/batch.h */
     bool ends_basic_block;
+    bool is_refused; /* it only reports that the simulator or the GPU lacks its PTX instruction */
     union {
         MemoryDetail memory;
         JumpDetail jump;
@@ -132,6 +143,7 @@ typedef struct {
     const char *file;
     int line;
     int called_from; /* the kernel's own line, when this one was inlined into it; else 0 */
+    const char *caller_file;
 } SourceLine;
 
 /* A PTX instruction, for the counters that follow from how often its basic block ran. */
@@ -156,6 +168,7 @@ typedef struct {
     uint32_t entry;
     uint32_t frame_bytes, saved_offset;
     uint32_t *parameter_offsets, *result_offsets;
+    uint32_t *variable_offsets; /* of those of its `variables` that lie in the frame */
     bool recursive;
     uint32_t first_plane, plane_count, first_predicate, predicate_count;
     Operand *kept; /* where each of the PTX's `kept_registers` is; 0 if no code mentions it */
@@ -233,3 +246,5 @@ ALWAYS_INLINE bool access_reads(const MemoryDetail *detail)
 
 /* The variable that holds a shared address, or the last one before it; NULL when none does. */
 const SharedVariable *shared_variable_near(const DecodedKernel *kernel, uint32_t address);
+/* The index of the one that holds it, or NO_VARIABLE. */
+int shared_variable_holding(const DecodedKernel *kernel, uint32_t address);

@@ -31,6 +31,7 @@ typedef enum {
     OP_HIGH_HALF = 1 << 18,
     OP_ASYNC_PRODUCT = 1 << 19,
     OP_FLOAT = 1 << 20, /* one of its types is */
+    OP_PASSES_L1 = 1 << 21,
 } Property;
 
 // clang-format off
@@ -130,6 +131,8 @@ typedef enum {
     X(GRIDDEPCONTROL,"griddepcontrol",decode_hint,            0)                                   \
     X(SETMAXNREG,    "setmaxnreg",    decode_hint,            0)                                   \
     X(PMEVENT,       "pmevent",       decode_hint,            0)                                   \
+    /* Ours: a variable's life begins. See compile/twin.h. */                                      \
+    X(UNSET,         "unset",         decode_declaration,     OP_NO_RESULT)                        \
     /* Tensor Cores. wgmma reads its accumulators too, and goes on writing them after it returns. */ \
     X(WMMA,          "wmma",          decode_wmma,            0)                                   \
     X(MMA,           "mma",           decode_mma,             0)                                   \
@@ -160,6 +163,8 @@ typedef enum {
     X("param::entry",    OP_NOT_GLOBAL)                                                            \
     X("param::func",     OP_NOT_GLOBAL)                                                            \
     X("nc",              OP_READ_ONLY)                                                             \
+    X("cg",              OP_PASSES_L1)                                                             \
+    X("cv",              OP_PASSES_L1)                                                             \
     X("load",            OP_LOADS) /* wmma.load */                                                 \
     X("cas",             OP_CONDITIONAL)                                                           \
     X("min",             OP_CONDITIONAL)                                                           \

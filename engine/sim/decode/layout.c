@@ -80,7 +80,7 @@ static void add_function(Decoder *d, const PtxFunction *ptx, GHashTable *mention
                            .recursive = g_ptr_array_find(reached, ptx, NULL)};
     function->parameter_offsets = place_in_frame(d, function, ptx->parameters);
     function->result_offsets = place_in_frame(d, function, ptx->results);
-    place_in_frame(d, function, ptx->variables);
+    function->variable_offsets = place_in_frame(d, function, ptx->variables);
     g_ptr_array_add(d->kernel->functions, function);
 
     for (uint32_t at = 0; at < ptx->instructions->len; at++) {

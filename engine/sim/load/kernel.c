@@ -92,6 +92,7 @@ static void decode_instruction(Decoder *d)
         d->guard = condition;
         emit(d, (Instruction){.run = too_new ? run_too_new : run_unsupported,
                               .mode = (uint32_t)d->capability,
+                              .is_refused = true,
                               .extra = name_for_refusal(d->ptx)});
     }
     record_origin(d, first_step);

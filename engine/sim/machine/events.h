@@ -111,6 +111,7 @@ typedef struct {
 typedef struct {
     Warp *warp;
     bool across_blocks;
+    uint8_t ordering; /* of an acquire: see Ordering */
 } ScopeEvent;
 
 typedef enum {

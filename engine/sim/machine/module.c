@@ -1,5 +1,7 @@
 #include "engine/sim/machine/module.h"
 
+#include "engine/sim/machine/twin.h"
+
 #include <stdlib.h>
 
 static const uint64_t FUNCTION_ADDRESS_START = 0x1000, FUNCTION_ADDRESS_STEP = 16;
@@ -37,6 +39,8 @@ DeviceModule *module_load(Simulator *simulator, const Program *program, GError *
 
 void module_free(DeviceModule *module)
 {
+    g_clear_pointer(&module->searches, g_hash_table_unref);
+    g_clear_pointer(&module->twin, twin_free);
     g_clear_pointer(&module->timings, g_hash_table_unref);
     for (int gpu = 0; gpu < MAX_GPUS; gpu++) {
         g_clear_pointer(&module->instances[gpu].variables, g_hash_table_unref);
@@ -93,6 +97,10 @@ ModuleInstance *module_instance(DeviceModule *module, int gpu)
 const Allocation *module_variable(DeviceModule *module, int gpu, const char *symbol)
 {
     const Allocation *known = g_hash_table_lookup(module_instance(module, gpu)->variables, symbol);
+    /* The compiler numbers its own variables, such as strings, afresh in each build. */
+    bool is_numbered = symbol[0] == '$' || g_str_has_prefix(symbol, "__");
+    if (!known && module->original && !is_numbered)
+        known = module_variable(module->original, gpu, symbol);
     for (guint i = 0; !known && i < module->ptx->variables->len; i++) {
         const PtxVariable *variable = module->ptx->variables->pdata[i];
         if (variable->space != PTX_SPACE_SHARED && strcmp(variable->name, symbol) == 0)
@@ -117,14 +125,26 @@ SourceLine module_source_line(const DeviceModule *module, int location)
         const PtxLocation *place = &g_array_index(module->ptx->locations, PtxLocation, location);
         void *file = GINT_TO_POINTER(place->file);
         const char *path = g_hash_table_lookup(module->ptx->files, file);
+        bool is_toolkit = g_hash_table_contains(module->toolkit_files, file);
         if (!is_own)
-            result = (SourceLine){path, place->line, 0};
-        else if (path == result.file && place->line != result.line)
-            result.called_from = place->line;
-        is_own |= !g_hash_table_contains(module->toolkit_files, file);
+            result = (SourceLine){.file = path, .line = place->line};
+        else if (!is_toolkit && (path != result.file || place->line != result.line))
+            result = (SourceLine){result.file, result.line, place->line, path};
+        is_own |= !is_toolkit;
         location = place->inlined_at;
     }
     return result;
+}
+
+bool module_instruction_is_own(const DeviceModule *module, const PtxInstruction *instruction)
+{
+    for (int at = instruction ? instruction->location : -1; at >= 0;) {
+        const PtxLocation *place = &g_array_index(module->ptx->locations, PtxLocation, at);
+        if (!g_hash_table_contains(module->toolkit_files, GINT_TO_POINTER(place->file)))
+            return true;
+        at = place->inlined_at;
+    }
+    return false;
 }
 
 char *variable_source_name(const char *symbol)

@@ -26,13 +26,18 @@ typedef struct {
     GHashTable *kernels;   /* PtxFunction to DecodedKernel */
 } ModuleInstance;
 
+typedef struct ModuleTwin ModuleTwin;
+
 struct DeviceModule {
     Simulator *simulator;
     const Program *program;
     PtxModule *ptx;
     GHashTable *toolkit_files; /* the numbers of the files that the learner did not write */
     ModuleInstance instances[MAX_GPUS];
-    GHashTable *timings; /* what the time model keeps of each DecodedKernel; NULL at first */
+    GHashTable *timings;    /* what the time model keeps of each DecodedKernel; NULL at first */
+    ModuleTwin *twin;       /* see twin.h; NULL at first */
+    DeviceModule *original; /* of a twin, which shares its variables; else NULL */
+    GHashTable *searches;   /* what unset/search.c keeps of each kernel; NULL at first */
 };
 
 DeviceModule *module_load(Simulator *simulator, const Program *program, GError **error);
@@ -46,6 +51,9 @@ uint64_t module_function_address(const DeviceModule *module, const char *symbol)
 
 /* The innermost place in the learner's own files, for a location of the PTX. */
 SourceLine module_source_line(const DeviceModule *module, int location);
+
+/* Whether it has such a place. `instruction` may be NULL. */
+bool module_instruction_is_own(const DeviceModule *module, const PtxInstruction *instruction);
 
 /* The source name in a variable's symbol: "tile" for _ZZ9transposePKfPfE4tile. */
 char *variable_source_name(const char *symbol);

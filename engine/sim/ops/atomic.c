@@ -50,6 +50,11 @@ static uint64_t add_float(const Instruction *in, const uint64_t *x)
     return result;
 }
 
+bool atomic_adds_floats(const Instruction *in)
+{
+    return in->scalar == add_float;
+}
+
 int take_reduction(Decoder *d)
 {
     int operation = opcode_choose(&d->op, "add min max and or xor inc dec exch cas");
@@ -79,6 +84,15 @@ static bool counts_lanes(Decoder *d, int operation, bool observes)
            value->value == 1;
 }
 
+/* Adding 0 only reads, which is how a flag is polled with an atomic. */
+static bool takes_ticket(Decoder *d, int operation)
+{
+    const PtxOperand *value = operand_at(d, d->ptx->operand_count - 1);
+    bool adds_zero = value->kind == PTX_INTEGER && value->value == 0;
+    return operation == OPERATION_INC || operation == OPERATION_DEC ||
+           (operation == OPERATION_ADD && !adds_zero);
+}
+
 /* The result's words, then those of the two operands. */
 static Operand *bind_words(Decoder *d, uint32_t element, uint32_t returns, bool compares)
 {
@@ -101,7 +115,7 @@ void decode_atomic(Decoder *d)
     bool is_float = d->type->kind == KIND_FLOAT;
     PtxSpace space = opcode_take_space(&d->op);
     decode_cache_hints(d);
-    decode_ordering(d, space);
+    uint8_t ordering = decode_ordering(d, space).ordering;
     if (d->failed || bits < 16 || bits > 64) {
         d->failed = true;
         return;
@@ -109,6 +123,8 @@ void decode_atomic(Decoder *d)
     bool observes = returns && is_used(d, item_at(d, operand_at(d, 0), 0));
     bool flushes = is_float && bits == 32 && !d->type->narrow && space != PTX_SPACE_SHARED;
     uint8_t width = (uint8_t)(bits / 8);
+    if (takes_ticket(d, operation))
+        ordering = (ordering & ~ORDERING_POLLS) | ORDERING_TICKET;
     Instruction in = {
         .run = d->kernel->access->atomic,
         .type = d->type,
@@ -118,6 +134,7 @@ void decode_atomic(Decoder *d)
                             (observes ? ACCESS_OBSERVES : 0) |
                             (counts_lanes(d, operation, observes) ? 0 : ACCESS_QUEUES) |
                             (operation == OPERATION_EXCH && !observes ? ACCESS_REPLACES : 0),
+                   .ordering = ordering,
                    .width = width,
                    .counted_width = width,
                    .element_bytes = width}};

@@ -53,13 +53,19 @@ static const Function *function_at(const DecodedKernel *kernel, uint64_t address
     return NULL;
 }
 
+const Function *call_callee(const Warp *warp, const Instruction *in, uint32_t lane)
+{
+    const Call *call = in->extra;
+    return call->callee
+               ?: function_at(warp->runner->kernel,
+                              wide_value(planes_of(warp, in->operands[1]), lane));
+}
+
 static void enter(Warp *warp, const Instruction *in, uint32_t lane)
 {
     const Call *call = in->extra;
     const DecodedKernel *kernel = warp->runner->kernel;
-    const Function *callee =
-        call->callee ? call->callee
-                     : function_at(kernel, wide_value(planes_of(warp, in->operands[1]), lane));
+    const Function *callee = call_callee(warp, in, lane);
     if (!callee) {
         mistake_halt(
             warp, DEVICE_ILLEGAL_ADDRESS,
@@ -102,27 +108,34 @@ static void run_call(Warp *warp, const Instruction *in, uint32_t mask)
     transfer(warp, in, mask, enter);
 }
 
+const Instruction *frame_call_site(const Warp *warp, uint32_t lane, size_t frame)
+{
+    uint32_t pc;
+    memcpy(&pc, local_memory(warp, lane) + frame, sizeof pc);
+    const Instruction *site = &warp->runner->code[MIN(pc, warp->runner->kernel->code->len - 1)];
+    const Call *call = site->extra;
+    return site->run == run_call && call->caller->frame_bytes <= frame ? site : NULL;
+}
+
 static void leave(Warp *warp, const Instruction *in, uint32_t lane)
 {
     const Function *callee = in->extra;
     const DecodedKernel *kernel = warp->runner->kernel;
     const uint8_t *frame = current_frame(warp, lane);
-    uint32_t pc;
-    memcpy(&pc, frame, sizeof pc);
-    const Instruction *caller_step = &warp->runner->code[MIN(pc, kernel->code->len - 1)];
-    const Call *call = caller_step->extra;
-    if (caller_step->run != run_call || call->caller->frame_bytes > *stack_pointer(warp, lane)) {
+    const Instruction *caller_step = frame_call_site(warp, lane, *stack_pointer(warp, lane));
+    if (!caller_step) {
         mistake_halt(warp, DEVICE_ILLEGAL_ADDRESS,
                      (Mistake){.kind = MISTAKE_STACK_OVERWRITTEN, .in = in, .lanes = 1U << lane});
         return;
     }
+    const Call *call = caller_step->extra;
     exchange_registers(warp, callee, lane, true);
     *stack_pointer(warp, lane) -= call->caller->frame_bytes;
     for (guint i = 0; i < MIN(call->result_count, callee->ptx->results->len); i++)
         pass(warp, in, lane, current_frame(warp, lane) + call->results[i].offset,
              frame + callee->result_offsets[i],
              common_size(call->results[i], callee->ptx->results, i));
-    pc = kernel_basic_block(kernel, caller_step->jump.next)->pc;
+    uint32_t pc = kernel_basic_block(kernel, caller_step->jump.next)->pc;
     if (pc == EXIT_PC) {
         warp_exit(warp, 1U << lane);
         return;

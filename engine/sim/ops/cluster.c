@@ -74,7 +74,8 @@ static void run_wait(Warp *warp, const Instruction *in, uint32_t mask)
            (!cluster_peer(warp, rank) || has_arrived(cluster_peer(warp, rank), arrivals)))
         rank++;
     if (rank == count)
-        ANNOUNCE(warp->runner, acquire, &(ScopeEvent){warp, .across_blocks = true});
+        ANNOUNCE(warp->runner, acquire,
+                 &(ScopeEvent){warp, .across_blocks = true, .ordering = ORDERING_ACQUIRES});
     else if (warp_count_retry(warp) < HOPELESS_RETRIES)
         warp_retry(warp, in, mask);
     else

@@ -4,6 +4,8 @@
 
 /* How far after a load an atomic on the same address still belongs to it. */
 enum { RETRY_LOOP_INSTRUCTIONS = 64 };
+/* How far after a load of a flag its test may come. */
+enum { FLAG_TEST_INSTRUCTIONS = 8 };
 
 void decode_cache_hints(Decoder *d)
 {
@@ -12,19 +14,53 @@ void decode_cache_hints(Decoder *d)
         continue;
 }
 
-uint8_t decode_ordering(Decoder *d, PtxSpace space)
+static bool reads_register(const PtxInstruction *instruction, uint32_t index)
 {
-    enum { VOLATILE, RELAXED, ACQUIRE, RELEASE };
+    for (uint32_t i = 1; i < instruction->operand_count; i++)
+        if (instruction->operands[i].kind == PTX_REGISTER &&
+            instruction->operands[i].index == index)
+            return true;
+    return false;
+}
+
+/* Whether the instruction's result soon goes to a comparison, as a flag's does. */
+static bool result_is_tested(const Decoder *d)
+{
+    const PtxFunction *function = d->function->ptx;
+    const PtxOperand *value = d->ptx->operands;
+    uint32_t end = MIN(function->instructions->len, d->at + FLAG_TEST_INSTRUCTIONS);
+    for (uint32_t at = d->at + 1; at < end && value && value->kind == PTX_REGISTER; at++) {
+        const PtxInstruction *later = instruction_at(function, at);
+        if (value->bracketed || !reads_register(later, value->index))
+            continue;
+        if (instruction_is(later, PTX_SETP))
+            return true;
+        if (instruction_is(later, PTX_MOV) || instruction_is(later, PTX_CVT) ||
+            instruction_is(later, PTX_AND))
+            value = later->operands;
+    }
+    return false;
+}
+
+Strength decode_ordering(Decoder *d, PtxSpace space)
+{
+    enum { VOLATILE, RELAXED, ACQUIRE, RELEASE, BOTH };
     int semantics = opcode_choose(&d->op, "volatile relaxed acquire release acq_rel");
     bool block_scope = opcode_choose(&d->op, "cta cluster gpu sys") == 0;
     if (semantics >= RELEASE)
         emit_fence(d, !block_scope && space != PTX_SPACE_SHARED);
+    bool is_tested = (semantics >= 0 || d->op.mnemonic == PTX_ATOM) && result_is_tested(d);
+    bool is_unfenced = semantics == VOLATILE && !d->has_fence;
+    uint8_t ordering = (block_scope ? ORDERING_BLOCK_SCOPE : 0) |
+                       (semantics == ACQUIRE || semantics == BOTH ? ORDERING_ACQUIRES : 0) |
+                       (is_tested ? ORDERING_POLLS : 0) |
+                       (is_unfenced && !is_tested ? ORDERING_IN_STEP : 0);
     if (semantics < 0)
-        return 0;
+        return (Strength){0, ordering};
     /* Volatile shared memory in a kernel without fences is the old trick that relies on lanes
      * moving in step, not a flag. */
-    bool is_flag = semantics != VOLATILE || space != PTX_SPACE_SHARED || d->has_fence;
-    return ACCESS_OBSERVES | (is_flag ? ACCESS_STRONG : 0);
+    bool is_flag = !is_unfenced || space != PTX_SPACE_SHARED;
+    return (Strength){ACCESS_OBSERVES | (is_flag ? ACCESS_STRONG : 0), ordering};
 }
 
 void note_access(Decoder *d, const MemoryDetail *detail, uint32_t commuting_operation)
@@ -95,11 +131,13 @@ static Transfer begin_transfer(Decoder *d, uint32_t address_index, uint8_t flags
     t.elements_per_word = MAX(t.elements / t.word_count, 1);
     decode_cache_hints(d);
     d->failed |= d->op.type_count != 1 || d->type->bits < 8 || t.word_count > MAX_ACCESS_WORDS;
-    flags |= decode_ordering(d, space);
+    Strength strength = decode_ordering(d, space);
+    flags |= strength.flags;
     if (flags & ACCESS_WRITES)
         flags &= ~ACCESS_OBSERVES;
     Merge merge = d->merged[d->at];
     t.in.memory = (MemoryDetail){.flags = flags,
+                                 .ordering = strength.ordering,
                                  .in_cub = is_cub_code(d),
                                  .width = (uint8_t)width,
                                  .element_bytes = (uint8_t)(d->type->bits / 8),

@@ -15,6 +15,7 @@ DecodeFunction decode_load, decode_store;                               /* memor
 DecodeFunction decode_atomic;                                           /* atomic.c */
 DecodeFunction decode_shuffle, decode_collective, decode_active_mask;   /* exchange.c */
 DecodeFunction decode_barrier, decode_fence, decode_sleep, decode_hint; /* sync.c */
+DecodeFunction decode_declaration;                                      /* sync.c */
 DecodeFunction decode_cluster_address;                                  /* cluster.c */
 DecodeFunction decode_branch, decode_exit, decode_trap;                 /* control.c */
 DecodeFunction decode_call;                                             /* call.c */
@@ -33,9 +34,12 @@ Operand emit_pack(Decoder *d, const PtxOperand *list, uint32_t first, uint32_t c
 void emit_unpack(Decoder *d, const PtxOperand *list, uint32_t first, uint32_t count, Operand word,
                  const Type *type);
 
-/* Takes the modifiers that order a memory access, emits the fence of a release, and returns the
- * access's flags. */
-uint8_t decode_ordering(Decoder *d, PtxSpace space);
+typedef struct {
+    uint8_t flags, ordering; /* as in MemoryDetail */
+} Strength;
+
+/* Takes the modifiers that order a memory access, and emits the fence of a release. */
+Strength decode_ordering(Decoder *d, PtxSpace space);
 /* Takes the modifiers that only advise the caches. */
 void decode_cache_hints(Decoder *d);
 /* Tells the race checks about an access that the kernel makes. `commuting_operation` identifies
@@ -51,6 +55,7 @@ bool decode_group(Decoder *d, AsyncKind kind);
 /* Takes the operation of an atomic, and gives the instruction that applies it. */
 int take_reduction(Decoder *d);
 Instruction reduction_of(int operation, const Type *type);
+bool atomic_adds_floats(const Instruction *in);
 
 /* Ends the basic block with `in`. The instruction's guard becomes operand 0. */
 void emit_basic_block_end(Decoder *d, Instruction in);
@@ -78,6 +83,12 @@ static inline uint8_t *current_frame(const Warp *warp, uint32_t lane)
 {
     return local_memory(warp, lane) + planes_of(warp, plane_operand(PLANE_STACK))->lane[lane];
 }
+
+/* The call that made the lane's frame at this offset in its stack; NULL if that was overwritten.
+ * The caller's frame lies its `frame_bytes` lower. */
+const Instruction *frame_call_site(const Warp *warp, uint32_t lane, size_t frame);
+/* The function that a call is about to take the lane to, or NULL. */
+const Function *call_callee(const Warp *warp, const Instruction *in, uint32_t lane);
 
 /* `value`'s low bits as the type's signedness reads them. */
 static inline int64_t integer_value(uint64_t value, const Type *type)

@@ -73,3 +73,14 @@ void decode_hint(Decoder *d)
 {
     d->op.modifier_count = 0;
 }
+
+static void run_declaration(G_GNUC_UNUSED Warp *warp, G_GNUC_UNUSED const Instruction *in,
+                            G_GNUC_UNUSED uint32_t mask)
+{
+}
+
+/* It is a step only so that a listener can read the variable's address, in operand 1. */
+void decode_declaration(Decoder *d)
+{
+    emit(d, (Instruction){.run = run_declaration, .operands = {0, source_at(d, 1, 64)}});
+}

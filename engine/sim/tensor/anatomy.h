@@ -33,3 +33,6 @@ uint64_t squares_byte_address(const Warp *warp, const Instruction *in, uint32_t 
                               uint32_t byte);
 uint64_t wmma_byte_address(const Warp *warp, const Instruction *in, uint32_t lane, uint32_t byte);
 bool wmma_is_transfer(const Instruction *in);
+
+/* Of the load or store of a fragment that the warp is running, in elements. */
+uint32_t wmma_leading_dimension(const Warp *warp, const Instruction *in);

@@ -73,11 +73,12 @@ uint32_t tile_element_address(const Tile *tile, uint32_t line, uint32_t depth)
 static void fetch_chunks(Warp *warp, const Instruction *in, const Tile *tile,
                          const Plane *addresses, uint32_t lanes, Plane *words)
 {
+    int variable = shared_variable_holding(warp->runner->kernel, layout_of(tile).start);
     MemoryDetail detail = {.space = PTX_SPACE_SHARED,
                            .flags = ACCESS_BULK,
                            .width = CHUNK_BYTES,
                            .element_bytes = (uint8_t)tile->element_bytes,
-                           .variable = NO_VARIABLE};
+                           .variable = (int16_t)variable};
     Request request = {
         .in = in, .detail = &detail, .address = addresses, .mask = lanes, .words = words};
     warp->runner->kernel->access->perform(warp, &request);

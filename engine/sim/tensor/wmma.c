@@ -49,6 +49,11 @@ uint64_t wmma_byte_address(const Warp *warp, const Instruction *in, uint32_t lan
            (uint64_t)along / 8;
 }
 
+uint32_t wmma_leading_dimension(const Warp *warp, const Instruction *in)
+{
+    return planes_of(warp, in->operands[2])->lane[0];
+}
+
 static void perform_step(Warp *warp, const Instruction *in, int step, Plane *words)
 {
     Plane address[2];

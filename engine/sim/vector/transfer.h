@@ -119,6 +119,7 @@ static inline void skip_lane(Request *request, uint32_t lane)
 
 static inline void observe(Warp *warp, const Request *request, uint64_t address, bool global)
 {
-    ANNOUNCE(warp->runner, acquire, &(ScopeEvent){warp, .across_blocks = global});
+    ANNOUNCE(warp->runner, acquire,
+             &(ScopeEvent){warp, .across_blocks = global, .ordering = request->detail->ordering});
     warp_note_poll(warp, request->in, address, global);
 }

@@ -1,0 +1,136 @@
+#include "engine/compile/twin.h"
+
+#include "engine/base/text.h"
+#include "engine/compile/declarations.h"
+#include "engine/compile/internal.h"
+
+#include <string.h>
+
+/* A constructor may have set the variable. */
+static const char mark[] = " if (__is_trivially_constructible(decltype(NAME)))"
+                           " asm volatile(\"unset.b8 _, %0;\" :: \"l\"(&NAME)); else;";
+
+static const char witness[] = " auto *NAME" TWIN_WITNESS_SUFFIX " = &NAME;"
+                              " asm volatile(\"\" :: \"l\"(&NAME" TWIN_WITNESS_SUFFIX "));";
+
+struct Twin {
+    char *path, *name, *text;
+    GpuModel model;
+    GStrv include_dirs, defines, options; /* no options: it was compiled as kernels alone */
+    bool trusted;
+
+    bool was_read, may_leave_unset;
+    bool was_built;
+    Program *program;
+};
+
+Twin *twin_recipe_new(const CompileRequest *request, const Source *source,
+                      const char *const *options)
+{
+    Twin *twin = g_new(Twin, 1);
+    *twin = (Twin){.path = g_strdup(request->path),
+                   .name = g_strdup(source->name),
+                   .text = g_strdup(source->text),
+                   .model = *(request->model ?: gpu_model_find("h100")),
+                   .include_dirs = g_strdupv((GStrv)request->include_dirs),
+                   .defines = g_strdupv((GStrv)request->defines),
+                   .options = g_strdupv((GStrv)options),
+                   .trusted = request->trusted};
+    return twin;
+}
+
+void twin_recipe_free(Twin *twin)
+{
+    g_free(twin->path);
+    g_free(twin->name);
+    g_free(twin->text);
+    g_strfreev(twin->include_dirs);
+    g_strfreev(twin->defines);
+    g_strfreev(twin->options);
+    program_free(twin->program);
+    g_free(twin);
+}
+
+/* Every line keeps its number. */
+static char *with_marks(const char *text)
+{
+    g_autoptr(GArray) declarations = declarations_find(text);
+    GString *marked = g_string_new(NULL);
+    size_t copied = 0;
+    for (guint i = 0; i < declarations->len; i++) {
+        const Declaration *declaration = &g_array_index(declarations, Declaration, i);
+        if (!declaration->name || declaration->end < copied)
+            continue;
+        g_autoptr(GString) statement = g_string_new(declaration->is_shared ? witness : mark);
+        g_string_replace(statement, "NAME", declaration->name, 0);
+        g_string_append_len(marked, text + copied, (gssize)(declaration->end - copied));
+        g_string_append(marked, statement->str);
+        copied = declaration->end;
+    }
+    return g_string_free(g_string_append(marked, text + copied), FALSE);
+}
+
+static Program *build(const Twin *twin, const char *text)
+{
+    CompileRequest request = {.path = twin->path,
+                              .text = text,
+                              .name = twin->name,
+                              .model = &twin->model,
+                              .include_dirs = (const char *const *)twin->include_dirs,
+                              .defines = (const char *const *)twin->defines,
+                              .trusted = twin->trusted};
+    return compile_for_debugging(&request, (const char *const *)twin->options, NULL, NULL);
+}
+
+const Program *program_twin(const Program *program)
+{
+    Twin *twin = program->twin;
+    if (!twin)
+        return strstr(program->ptx, ".debug_info") ? program : NULL;
+    if (!twin->was_built) {
+        twin->was_built = true;
+        g_autofree char *marked = with_marks(twin->text);
+        twin->program = build(twin, marked);
+        /* What looked like a declaration may have been something else. */
+        if (!twin->program && !g_str_equal(marked, twin->text))
+            twin->program = build(twin, twin->text);
+    }
+    return twin->program;
+}
+
+static bool has_doubts(const char *text)
+{
+    g_autoptr(GArray) declarations = declarations_find(text);
+    for (guint i = 0; i < declarations->len; i++)
+        if (!g_array_index(declarations, Declaration, i).is_shared)
+            return true;
+    return false;
+}
+
+/* The PTX lists every file that has device code. */
+static bool own_header_has_doubts(const Program *program)
+{
+    g_autoptr(GRegex) directive = g_regex_new("^\\s*\\.file\\s+\\d+\\s+\"(/[^\"]*)\"",
+                                              G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    g_regex_match(directive, strstr(program->ptx, "\t.file") ?: "", 0, &match);
+    for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
+        g_autofree char *path = g_match_info_fetch(match, 1);
+        bool is_own = !g_str_has_prefix(path, "/usr/include/") &&
+                      !g_str_has_prefix(path, program->toolkit_include);
+        g_autofree char *text = is_own ? text_read(path, NULL) : NULL;
+        if (text && has_doubts(text))
+            return true;
+    }
+    return false;
+}
+
+bool program_may_leave_unset(const Program *program)
+{
+    Twin *twin = program->twin;
+    if (twin && !twin->was_read) {
+        twin->was_read = true;
+        twin->may_leave_unset = has_doubts(twin->text) || own_header_has_doubts(program);
+    }
+    return twin && twin->may_leave_unset;
+}

@@ -1,0 +1,106 @@
+/* An unset value is a mistake once it makes a difference. The finding goes to the line that first
+ * computed with it, which is where the learner took it for set. */
+#include "engine/sim/check/diagnose.h"
+#include "engine/sim/unset/tracker.h"
+
+static uint16_t thread_of(const Step *step, uint32_t lane)
+{
+    return (uint16_t)(step->warp->index * WARP_SIZE + lane);
+}
+
+static uint16_t number_use(const Step *step, uint32_t lane)
+{
+    GArray *uses = step->tracker->uses;
+    SourceLine line = diagnose_trace_back(step->warp, lane, step->in);
+    for (guint i = uses->len; i > 0; i--) {
+        SourceLine known = g_array_index(uses, SourceLine, i - 1);
+        if (i == UINT16_MAX || (known.file == line.file && known.line == line.line &&
+                                known.called_from == line.called_from))
+            return (uint16_t)i;
+    }
+    g_array_append_val(uses, line);
+    return (uint16_t)uses->len;
+}
+
+Taint taint_used(const Step *step, uint32_t lane, Taint taint)
+{
+    if (taint.bits && taint.source.use == NOT_USED) {
+        taint.source.use = number_use(step, lane);
+        taint.source.thread = thread_of(step, lane);
+    }
+    return taint;
+}
+
+static bool is_fragment(const DwarfType *type)
+{
+    while (type->kind == DWARF_ARRAY)
+        type = type->target;
+    return g_str_has_prefix(type->plain_name ?: "", "fragment<");
+}
+
+static const char *advice_for(const DwarfType *type)
+{
+    if (is_fragment(type))
+        return "A fragment starts with whatever its registers held. Clear an accumulator with "
+               "wmma::fill_fragment(sum, 0), and load the others, before the first mma_sync.";
+    if (type->kind == DWARF_ARRAY || type->kind == DWARF_STRUCT)
+        return "A local array or struct starts with whatever was there. That is often 0, so it may "
+               "pass on a GPU today and fail tomorrow. Declare it with = {}, or set every part "
+               "that "
+               "is used.";
+    return "A local variable starts with whatever its register held. That is often 0, so it may "
+           "pass on a GPU today and fail tomorrow. Give it a value where it is declared, or on "
+           "every path that leads here.";
+}
+
+/* A fragment's members mean nothing to the learner. */
+static char *name_of(const DwarfVariable *variable, uint32_t offset)
+{
+    g_autofree char *path = dwarf_path_to(variable->type, offset);
+    if (is_fragment(variable->type))
+        path[strcspn(path, ".")] = '\0';
+    return g_strconcat(variable->name, path, NULL);
+}
+
+static char *consequence_of(Sink sink, const char *element, int line)
+{
+    switch (sink) {
+    case SINK_STORE: return g_strdup_printf("It reaches %s on line %d.", element, line);
+    case SINK_BRANCH: return g_strdup_printf("It decides a branch on line %d.", line);
+    case SINK_ADDRESS: return g_strdup_printf("It decides an address on line %d.", line);
+    default: return g_strdup_printf("It is printed on line %d.", line);
+    }
+}
+
+/* One finding for each variable is enough. */
+static bool is_first_for(Tracker *tracker, const DwarfVariable *variable)
+{
+    return g_hash_table_add(tracker->reported, (void *)variable);
+}
+
+void verdict_report(const Step *step, uint32_t lane, TaintSource source, Sink sink,
+                    const AccessEvent *store)
+{
+    Tracker *tracker = step->tracker;
+    const DwarfVariable *variable = own_variable(tracker->variables, source.variable)->dwarf;
+    if (!is_first_for(tracker, variable))
+        return;
+    source = taint_used(step, lane, (Taint){1, source}).source;
+    g_auto(Place) place = store ? place_of_access(store, lane) : (Place){0};
+    g_autofree char *name = name_of(variable, source.offset);
+    g_autofree char *thread =
+        diagnose_thread_name(plan_of(step->warp), step->warp->block->index,
+                             source.thread / WARP_SIZE, source.thread % WARP_SIZE);
+    g_autofree char *consequence =
+        consequence_of(sink, place.phrase, diagnose_trace_back(step->warp, lane, step->in).line);
+    g_autofree char *message =
+        g_strdup_printf("%s used %s, which was declared on line %d and has not been set. %s",
+                        thread, name, variable->line, consequence);
+    diagnose_add(tracker->findings,
+                 (Finding){.kind = FINDING_UNINITIALIZED,
+                           .severity = SEVERITY_ERROR,
+                           .message = message,
+                           .advice = (char *)advice_for(variable->type),
+                           .variable = name},
+                 g_array_index(tracker->uses, SourceLine, source.use - 1));
+}
