@@ -70,44 +70,6 @@ static Output *compile_device_code(const Source *source, GError **error)
     return nvcc_compile(source, false, NULL, error);
 }
 
-/* Only nvcc describes static shared arrays, so it is worth its second for kernels that have any. */
-static Program *compile_kernels_fully_described(const CompileRequest *request,
-                                                const Program *wanted)
-{
-    bool has_shared = false;
-    for (int i = 0; i < wanted->kernel_count; i++)
-        has_shared |= wanted->kernels[i].shared_bytes > 0;
-    g_autoptr(Program) plain =
-        has_shared
-            ? compile_for_debugging(request, (const char *[]){"-std=c++17", NULL}, NULL, NULL)
-            : NULL;
-    for (int i = 0; plain && i < wanted->kernel_count; i++)
-        if (!program_find_kernel(plain, wanted->kernels[i].symbol, NULL))
-            return NULL;
-    return g_steal_pointer(&plain);
-}
-
-/* Takes `program`, which may be NULL. */
-static Program *as_requested(Program *program, const CompileRequest *request,
-                             const char *const *options, GError **error)
-{
-    if (!program || !request->debugged)
-        return program;
-    g_autoptr(GError) problem = NULL;
-    g_autoptr(Program) plain = options ? NULL : compile_kernels_fully_described(request, program);
-    plain = plain ?: compile_for_debugging(request, options, NULL, &problem);
-    if (!plain) {
-        error_set(error, ERROR_UNAVAILABLE, "%s compiles, but not for debugging (-G): %s",
-                  program->file, problem->message);
-        program_free(program);
-        return NULL;
-    }
-    g_free(program->ptx);
-    program->ptx = g_steal_pointer(&plain->ptx);
-    program->debugged = true;
-    return program;
-}
-
 Program *compile_kernels(const CompileRequest *request, Findings *findings, GError **error)
 {
     GError *problem = NULL;
@@ -118,7 +80,7 @@ Program *compile_kernels(const CompileRequest *request, Findings *findings, GErr
     if (program)
         program->twin = twin_recipe_new(request, source, NULL);
     conclude(request, own, problem, findings, error);
-    return as_requested(program, request, NULL, error);
+    return debugging_as_requested(program, request, NULL, error);
 }
 
 Program *compile_for_debugging(const CompileRequest *request, const char *const *options,
@@ -153,5 +115,5 @@ Program *compile_object(const CompileRequest *request, const char *const *option
     if (program && !tool_write(object, output->object, 0600, &problem))
         g_clear_pointer(&program, program_free);
     conclude(request, own, problem, findings, error);
-    return as_requested(program, request, options ?: (const char *[]){NULL}, error);
+    return debugging_as_requested(program, request, options ?: (const char *[]){NULL}, error);
 }

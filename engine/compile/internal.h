@@ -132,3 +132,8 @@ char *signature_demangle(const char *text);
 /* Fills the kernel's name, its line and its parameters' names and types. `code` is stripped, and
  * `kernel->line` comes in as the first line with code of the kernel's, or 0. */
 void signature_describe(KernelInfo *kernel, const char *code);
+
+/* debugging.c. Takes `program`, which may be NULL, and makes it as the request's `debugged` says.
+ * `options` are as for compile_for_debugging. */
+Program *debugging_as_requested(Program *program, const CompileRequest *request,
+                                const char *const *options, GError **error);

@@ -80,11 +80,27 @@ static bool find_sighting(Debugger *debugger, const Finding *wanted, SightingPla
     return false;
 }
 
+/* A line may have several sightings, of which one has the very words of the check. */
+static void prefer_same_words(Debugger *debugger, const Finding *wanted, SightingPlace *place)
+{
+    const GArray *sightings = history_launch(&debugger->history, place->launch)->survey.sightings;
+    if (g_str_equal(g_array_index(sightings, Sighting, place->index).finding->message,
+                    wanted->message))
+        return;
+    history_survey(&debugger->history, place->launch, UINT64_MAX, debugger->patience, NULL);
+    for (guint i = place->index; i < sightings->len; i++)
+        if (g_str_has_prefix(wanted->message,
+                             g_array_index(sightings, Sighting, i).finding->message))
+            place->index = i;
+}
+
 /* Gives whether there is one. Otherwise `error` may say what went wrong. */
 static bool go_to_match(Debugger *debugger, const Finding *wanted, SightingPlace from,
                         GError **error)
 {
     bool found = find_sighting(debugger, wanted, &from, error);
+    if (found && wanted)
+        prefer_same_words(debugger, wanted, &from);
     if (!found && !*error && !patience_holds(debugger->patience))
         error_set(error, ERROR_UNAVAILABLE, "Interrupted.");
     return found && debugger_go_to_sighting(debugger, from.launch, from.index, error);

@@ -94,20 +94,21 @@ static bool go_forwards(Debugger *debugger, Goal goal, bool heeds_traps, GError 
     return false;
 }
 
-/* Looks through the present launch from the visit `end` back, a checkpoint at a time. A thread
- * lives between two checkpoints. */
+/* Looks through the present launch from the visit `end` back, a checkpoint at a time. */
 static bool search_back(Debugger *debugger, Goal goal, uint64_t end, Stop *stop)
 {
     Search search = position_search(debugger, goal);
     search.traps = &debugger->traps;
     search.backwards = true;
+    Rewinding how = traps_watch_a_thread(&debugger->traps) ? TO_BLOCK_START : TO_ANY_CHECKPOINT;
     for (uint64_t last = end ?: 1; last > 0;) {
-        replay_rewind(debugger->replay, last);
+        replay_rewind(debugger->replay, last, how);
+        bool is_mid_block = replay_resumes_block(debugger->replay);
         last = debugger->replay->now.tick;
         search.end = end;
         if (search_run(&search, stop))
             return true;
-        if (goal.kind >= GOAL_ANY_LINE)
+        if (goal.kind >= GOAL_ANY_LINE && !is_mid_block)
             return false;
         end = last + 1;
     }

@@ -166,7 +166,7 @@ bool search_seek(Replay *replay, uint64_t tick, Patience patience)
     if (replay->paused && replay->now.tick == tick)
         return true;
     if (replay->now.tick >= tick)
-        replay_rewind(replay, tick);
+        replay_rewind(replay, tick, TO_ANY_CHECKPOINT);
     bool is_paused = replay_run(
         replay, &(ReplayObserver){.visit = is_sought, .context = &(Seeking){tick, patience}});
     g_assert(is_paused); /* a launch is the same each time */

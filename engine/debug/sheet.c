@@ -22,7 +22,12 @@ static char *short_real(double value)
 {
     char digits[G_ASCII_DTOSTR_BUF_SIZE];
     bool is_whole = ABS(value) < 1e9 && value == (double)(int64_t)value;
-    return g_strdup(g_ascii_formatd(digits, sizeof digits, is_whole ? "%.0f" : "%.3g", value));
+    bool is_fraction = ABS(value) >= 0.01 && ABS(value) < 1;
+    const char *format = is_whole         ? "%.0f"
+                         : is_fraction    ? "%.3f"
+                         : ABS(value) < 1 ? "%.1g"
+                                          : "%.4g";
+    return g_strdup(g_ascii_formatd(digits, sizeof digits, format, value));
 }
 
 char *sheet_cell_text(const Sheet *sheet, uint64_t row, uint64_t column)
@@ -249,7 +254,14 @@ GPtrArray *sheets_touched(const Debugger *debugger)
     return find_sheets(debugger, is_touched);
 }
 
+static int compare_names(const void *a, const void *b)
+{
+    return strcmp((*(Sheet *const *)a)->name, (*(Sheet *const *)b)->name);
+}
+
 GPtrArray *sheets_shared(const Debugger *debugger)
 {
-    return find_sheets(debugger, is_shared);
+    GPtrArray *sheets = find_sheets(debugger, is_shared);
+    g_ptr_array_sort(sheets, compare_names);
+    return sheets;
 }

@@ -174,10 +174,30 @@ Trap *traps_find(const Traps *traps, int number)
     return NULL;
 }
 
+Trap *traps_at_line(const Traps *traps, const char *file, int line)
+{
+    for (guint i = 0; i < traps->list->len; i++) {
+        Trap *trap = traps->list->pdata[i];
+        if (trap->kind == TRAP_BREAK && trap->line == line && g_strcmp0(trap->file, file) == 0)
+            return trap;
+    }
+    return NULL;
+}
+
 bool traps_any_enabled(const Traps *traps)
 {
     for (guint i = 0; i < traps->list->len; i++)
         if (((Trap *)traps->list->pdata[i])->is_enabled)
             return true;
+    return false;
+}
+
+bool traps_watch_a_thread(const Traps *traps)
+{
+    for (guint i = 0; i < traps->list->len; i++) {
+        const Trap *trap = traps->list->pdata[i];
+        if (trap->is_enabled && trap->kind != TRAP_BREAK && !trap->is_on_memory)
+            return true;
+    }
     return false;
 }

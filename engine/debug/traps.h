@@ -55,4 +55,8 @@ bool trap_set_condition(Trap *trap, const Symbols *symbols, const SourceNames *n
                         const char *condition, GError **error);
 
 Trap *traps_find(const Traps *traps, int number);
+/* The first breakpoint there, or NULL. */
+Trap *traps_at_line(const Traps *traps, const char *file, int line);
 bool traps_any_enabled(const Traps *traps);
+/* Such a watchpoint must follow its thread from the start, to know the value before. */
+bool traps_watch_a_thread(const Traps *traps);

@@ -171,7 +171,7 @@ bool debug_session_open(DebugSession *session, const DebugRequest *request, Pati
         return false;
     own.source = source;
     session->debuggee = g_new(Debuggee, 1);
-    *session->debuggee = (Debuggee){.socket = -1, .log = -1, .reader = image_reader_new()};
+    *session->debuggee = (Debuggee){.socket = -1, .log = -1, .reader = image_reader_new(source)};
     if (start_worker(session->debuggee, &own, error))
         session->debugger = debugger_open((Feed){next_launch, session->debuggee}, source,
                                           request->defines, patience, said, error);

@@ -10,10 +10,11 @@
 typedef struct {
     const Lab *lab; /* NULL for a whole program */
     const char *file;
+    const char *source; /* its text; default: read from it */
     const char *device; /* as for --device, but never a real GPU */
 
     /* Of a lab, as in GradeRequest. Without `only_case`, every case that is not hidden runs. */
-    const char *source, *only_case;
+    const char *only_case;
     uint64_t seed;
     bool whole_numbers;
 

@@ -4,6 +4,7 @@
 #include "engine/grade/worker/grading.h"
 #include "engine/host/run.h"
 #include "engine/report/text.h"
+#include "engine/sim/unset/search.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -11,6 +12,8 @@
 #include <unistd.h>
 
 enum { TEXT_WIDTH = 80 };
+/* An endless loop is run three times over, so it is given up sooner than by `run`. */
+enum { IDLE_WORK = 256 * 1000 * 1000 };
 
 typedef struct {
     GBytes *last_build;
@@ -41,13 +44,26 @@ G_GNUC_NORETURN static void end(int code, const char *message)
     _exit(0);
 }
 
+/* The search needs a build of its own, which only this process has. It looks at a kernel only until
+ * it has found something, so it must not remember this time, or the launch itself would pass. */
+static Findings *find_unset_variables(const Launch *launch)
+{
+    Findings *findings = findings_new();
+    GHashTable *history = g_steal_pointer(&launch->module->searches);
+    unset_search(launch, findings);
+    g_clear_pointer(&launch->module->searches, g_hash_table_unref);
+    launch->module->searches = history;
+    return findings;
+}
+
 static void record_launch(void *context, const Launch *launch)
 {
     Recorder *recorder = context;
     char go_on;
     if (!launch->module->program->debugged)
         return;
-    if (!image_write(launch, &recorder->last_build, send_frame, NULL))
+    g_autoptr(Findings) unset = find_unset_variables(launch);
+    if (!image_write(launch, unset, &recorder->last_build, send_frame, NULL))
         end(ERROR_UNAVAILABLE,
             "The debugger keeps a copy of the device's memory, and can hold 1 GiB "
             "of it. Try a smaller size.");
@@ -93,16 +109,18 @@ static void ignore_progress(G_GNUC_UNUSED const RunProgress *progress)
 static Report *run_whole(const DebugRequest *request, Recorder *recorder)
 {
     static const volatile sig_atomic_t never;
-    RunRequest running = {.path = request->file,
-                          .include_dirs = request->include_dirs,
-                          .defines = request->defines,
-                          .nvcc_options = request->nvcc_options,
-                          .arguments = request->arguments,
-                          .debugged = true,
-                          .scale = 1,
-                          .simulator.tap = {record_launch, recorder},
-                          .interrupted = &never,
-                          .on_progress = ignore_progress};
+    RunRequest running = {
+        .path = request->file,
+        .text = request->source,
+        .include_dirs = request->include_dirs,
+        .defines = request->defines,
+        .nvcc_options = request->nvcc_options,
+        .arguments = request->arguments,
+        .debugged = true,
+        .scale = 1,
+        .simulator = {.idle_work_limit = IDLE_WORK, .tap = {record_launch, recorder}},
+        .interrupted = &never,
+        .on_progress = ignore_progress};
     g_autoptr(GError) error = NULL;
     if (request->input && dup2(open(request->input, O_RDONLY), STDIN_FILENO) < 0)
         end(ERROR_USAGE, g_strdup_printf("cannot read %s", request->input));
@@ -111,12 +129,16 @@ static Report *run_whole(const DebugRequest *request, Recorder *recorder)
     return run_program(&running);
 }
 
-/* Those of host code are told nowhere else. The compiler's warnings are for `check` and `run`. */
+/* Those of host code, and the compiler's errors. What a thread does wrong the debugger finds by
+ * itself, with the moment. */
 static void tell_findings(Report *report)
 {
     for (guint i = report->findings->len; i-- > 0;) {
         const Finding *finding = report->findings->pdata[i];
-        if (finding->kind == FINDING_COMPILE && finding->severity == SEVERITY_WARNING)
+        if (finding->kind == FINDING_COMPILE
+                ? finding->severity == SEVERITY_WARNING
+                : g_regex_match_simple("[Tt]hread [\\d(), ]+ of block ", finding->message,
+                                       G_REGEX_RAW, 0))
             g_ptr_array_remove_index(report->findings, i);
     }
     g_autofree char *text = report_findings_to_text(report, TEXT_WIDTH);

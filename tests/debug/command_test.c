@@ -41,6 +41,15 @@ TEST(the_prompt_repeats_a_step)
     says("printf 'next\\n\\nprint y[0] == 2 * x[0]\\n' | " TWICE "answers/right", 0, "$1 = true");
 }
 
+TEST(an_unset_variable_has_its_moment)
+{
+    says("sed 's/y.i. = 2/float sum;\\nsum += x[i];\\ny[i] = sum + 2/' answers/right > "
+         "unset.cu; " TWICE "unset.cu --batch -ex run -ex continue",
+         0, "Error, uninitialized, at line 5");
+    assert_contains(outcome.out, "5     sum += x[i];");
+    assert_contains(outcome.out, "The case \"n = 5\" failed");
+}
+
 TEST(hidden_cases_stay_hidden)
 {
     says(TWICE "answers/half --batch -ex 'break 4 if n > 5' -ex run -ex 'info launches'", 0,
@@ -61,6 +70,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_script_runs_on_a_case),
         cmocka_unit_test(the_prompt_repeats_a_step),
+        cmocka_unit_test(an_unset_variable_has_its_moment),
         cmocka_unit_test(hidden_cases_stay_hidden),
         cmocka_unit_test(what_cannot_be_debugged_says_why),
     };

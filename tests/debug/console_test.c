@@ -86,6 +86,7 @@ TEST(expressions_follow_c)
     GIVES("pair.high * 2 + 1 / 2", "5");
     GIVES("colour", "BLUE");
     GIVES("colour == BLUE && !is_odd", "true");
+    GIVES("is_small && !both", "true");
     GIVES("out[i]", "77");
     GIVES("out[5]@3", "{23, 77, 23}");
     GIVES("out[40]", "<unset>");
@@ -118,6 +119,7 @@ TEST(steps_go_into_calls_and_back_out)
     GIVES("FACTOR", "10");
     SAYS("next; print sum", "= 31\n");
     SAYS("reverse-step", "// inlined");
+    SAYS("tbreak #method; continue; print high + this->low", "= 3.5\n");
     REFUSES("start; finish", "no call to finish");
     SAYS("reverse-next", "nothing earlier");
     SAYS("advance #closing; next", "That thread has returned");
@@ -210,6 +212,36 @@ TEST(steps_back_retrace_steps_forward)
     }
 }
 
+TEST(a_long_block_goes_back_from_copies_of_itself)
+{
+    SAYS("delete; launch 5; break #trip if trip % 2000 == 1999 && threadIdx.x == 33; continue 3",
+         "thread 33");
+    assert_true(replay_resumes_block(session.debugger->replay));
+    SAYS("reverse-continue; print trips", "= {2000, 1999}\n");
+    GIVES("last[1] + out[1]", "7996");
+    SAYS("delete; reverse-next 400; print trip", "= 3899\n");
+    SAYS("watch out[0] if out[0] == 7; reverse-continue; print trips", "= {4, 4}\n");
+    SAYS("delete; watch trip if trip == 5000; continue; delete; watch trip if trip == 10; "
+         "reverse-continue",
+         "New value = 9\n");
+}
+
+TEST(a_finding_from_a_check_is_found_again)
+{
+    g_autofree char *line = with_lines("#overrun");
+    Finding finding = {.kind = FINDING_OUT_OF_BOUNDS,
+                       .file = "scenes.cu",
+                       .line = (int)g_ascii_strtoll(line, NULL, 10),
+                       .message = ""};
+    assert_true(debugger_go_to_finding(session.debugger, &finding, NULL));
+    assert_int_equal(session.debugger->stop.reason, STOP_FINDING);
+    GIVES("i", "40");
+    finding.kind = FINDING_RACE;
+    assert_true(debugger_go_to_finding(session.debugger, &finding, NULL));
+    assert_int_equal(session.debugger->stop.reason, STOP_ARRIVED);
+    SAYS("frame", "// overrun");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -223,6 +255,8 @@ int main(void)
         cmocka_unit_test(registers_make_matrices),
         cmocka_unit_test(a_finding_has_its_moment),
         cmocka_unit_test(steps_back_retrace_steps_forward),
+        cmocka_unit_test(a_long_block_goes_back_from_copies_of_itself),
+        cmocka_unit_test(a_finding_from_a_check_is_found_again),
     };
     return cmocka_run_group_tests(tests, open_scenes, close_scenes);
 }

@@ -7,6 +7,10 @@ enum Colour { RED, BLUE = 7 };
 struct Pair {
     int low;
     float high;
+    __device__ bool exceeds(int other) const
+    {
+        return low > other; // method
+    }
 };
 __constant__ int primes[3] = {2, 3, 5};
 
@@ -29,6 +33,8 @@ __global__ void branches(int *out, Pair pair, Colour colour, int n)
     if (i >= n)
         return; // leave
     bool is_odd = i % 2 == 1;
+    const bool is_small = i < 9;
+    bool both = is_odd && is_small;
     int sum = pair.low + colour + primes[1]; // begin
     if (is_odd)                              // split
         sum += factorial(3);                 // odd
@@ -37,7 +43,7 @@ __global__ void branches(int *out, Pair pair, Colour colour, int n)
     // clang-format off
     for (int k = 0; k < 4; k++) sum += k; // one-line
     // clang-format on
-    out[i] = sum; // store
+    out[i] = both || pair.exceeds(sum) ? sum : sum + 0; // store
 } // closing
 
 // Enough blocks for several checkpoints.
@@ -67,12 +73,27 @@ __global__ void multiply(float *out)
     out[threadIdx.x] = d[0]; // product
 }
 
+namespace {
 __global__ void overrun(int *out)
 {
     int i = threadIdx.x;
     if (i == 3)
         printf("three\n");
     out[i + 60] = i; // overrun
+}
+} // namespace
+
+// One block that runs long enough to be copied several times.
+__global__ void grind(int *out)
+{
+    __shared__ int last[2];
+    int trips[2] = {0, 0};
+    for (int trip = 0; trip < 6000; trip++) {
+        trips[trip % 2]++; // trip
+        if (threadIdx.x % 32 == 0)
+            out[threadIdx.x / 32] = last[threadIdx.x / 32] = trip;
+        __syncthreads();
+    }
 }
 
 int main()
@@ -86,5 +107,6 @@ int main()
     turn<<<60, dim3(SIDE, SIDE)>>>(cells, total);
     multiply<<<1, 32>>>((float *)cells);
     overrun<<<1, 64>>>(out);
+    grind<<<1, 64>>>(out);
     cudaDeviceSynchronize(); // host
 }

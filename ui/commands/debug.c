@@ -5,6 +5,7 @@
 #include "engine/debuggee/debuggee.h"
 #include "ui/commands/batch.h"
 #include "ui/commands/learner.h"
+#include "ui/dap/dap.h"
 #include "ui/debugger/console.h"
 
 #include <signal.h>
@@ -12,7 +13,7 @@
 
 static char **include_dirs, **defines, **nvcc_options;
 static char *seed_text, *case_words, *input_path;
-static gboolean is_batch, whole_numbers;
+static gboolean is_batch, speaks_dap, whole_numbers;
 static GPtrArray *script; /* the lines of -ex and -x, in their order */
 
 static gboolean add_to_script(const char *option, const char *value, G_GNUC_UNUSED void *data,
@@ -101,60 +102,96 @@ static int converse(Debugger *debugger)
     return all_worked || !is_batch ? 0 : ERROR_USAGE;
 }
 
-static int debug(const DebugRequest *request, GError **error)
+/* The worker is a fork, so the course and the workspace need not outlast its start. */
+static bool open_lab(const Invocation *call, const char *id, DebugRequest request,
+                     Patience patience, DebugSession *session, char **path, GString *said,
+                     GError **error)
+{
+    g_auto(Learner) learner = {0};
+    Invocation of_lab = *call;
+    of_lab.arguments = (char *[]){(char *)id, NULL};
+    if (request.include_dirs || request.defines || request.nvcc_options || request.input ||
+        *request.arguments)
+        return error_set(error, ERROR_USAGE,
+                         "-I, -D, --nvcc, --input and arguments are for a FILE.cu, not for a lab.");
+    if (!(request.file ? learner_open_lab : learner_open)(&learner, &of_lab, error))
+        return false;
+    g_autofree char *file = request.file
+                                ? answer_source_path(request.file)
+                                : workspace_begin_lab(learner.workspace, learner.lab, error);
+    bool is_edits = request.file && answer_is_edits(request.file);
+    g_autofree char *expanded = is_edits ? answer_read(request.file, error) : NULL;
+    if (!file || (is_edits && !expanded))
+        return false;
+    request.lab = learner.lab;
+    request.file = file;
+    request.source = expanded;
+    *path = g_canonicalize_filename(file, NULL);
+    return debug_session_open(session, &request, patience, said, error);
+}
+
+static bool open_session(void *call, const char *lab, DebugRequest request, Patience patience,
+                         DebugSession *session, char **path, GString *said, GError **error)
+{
+    g_clear_pointer(path, g_free);
+    if (lab)
+        return open_lab(call, lab, request, patience, session, path, said, error);
+    if (seed_text || request.only_case || request.whole_numbers)
+        return error_set(
+            error, ERROR_USAGE,
+            "--case, --seed and --whole-numbers are for a lab: warpbook debug LAB FILE");
+    *path = g_canonicalize_filename(request.file, NULL);
+    return debug_session_open(session, &request, patience, said, error);
+}
+
+static int debug(const DapSetup *setup, GError **error)
 {
     g_auto(DebugSession) session = {0};
     g_autoptr(GString) said = g_string_new(NULL);
-    catch_signals();
-    if (debug_session_open(&session, request, (Patience){.holds = is_uninterrupted}, said, error))
+    g_autofree char *path = NULL;
+    if (open_session(setup->context, setup->lab, setup->request, setup->patience, &session, &path,
+                     said, error))
         return converse(session.debugger);
     command_print(stdout, "%s", said->str);
     return COMMAND_FAILED;
 }
 
-static int debug_lab(const Invocation *call, DebugRequest request, GError **error)
+static bool check_options(const Invocation *call, GError **error)
 {
-    g_auto(Learner) learner = {0};
-    bool is_named = call->count > 1;
-    if (include_dirs || defines || nvcc_options || input_path || *call->passed_on) {
-        error_set(error, ERROR_USAGE,
-                  "-I, -D, --nvcc, --input and arguments are for a FILE.cu, not for a lab.");
-        return COMMAND_FAILED;
-    }
-    if (!(is_named ? learner_open_lab : learner_open)(&learner, call, error) ||
-        (seed_text && !parse_seed(seed_text, &request.seed, error)))
-        return COMMAND_FAILED;
-    g_autofree char *path = is_named ? answer_source_path(call->arguments[1])
-                                     : workspace_begin_lab(learner.workspace, learner.lab, error);
-    bool is_edits = is_named && answer_is_edits(call->arguments[1]);
-    g_autofree char *expanded = is_edits ? answer_read(call->arguments[1], error) : NULL;
-    if (!path || (is_edits && !expanded))
-        return COMMAND_FAILED;
-    request.lab = learner.lab;
-    request.file = path;
-    request.source = expanded;
-    return debug(&request, error);
+    if (speaks_dap && (is_batch || script))
+        return error_set(error, ERROR_USAGE,
+                         "--dap takes its commands from the editor, not from -ex, -x or --batch.");
+    return speaks_dap || call->count > 0 ||
+           error_set(
+               error, ERROR_USAGE,
+               "too few arguments.\nUsage: warpbook debug LAB [FILE], or warpbook debug FILE.cu");
 }
 
 static int run(const Invocation *call, GError **error)
 {
-    DebugRequest request = {.file = call->arguments[0],
-                            .device = call->device,
-                            .only_case = case_words,
-                            .seed = 1,
-                            .whole_numbers = whole_numbers,
-                            .include_dirs = (const char *const *)include_dirs,
-                            .defines = (const char *const *)defines,
-                            .nvcc_options = (const char *const *)nvcc_options,
-                            .arguments = (const char *const *)call->passed_on,
-                            .input = input_path};
-    if (call->count > 1 || !strpbrk(request.file, "./"))
-        return debug_lab(call, request, error);
-    if (!seed_text && !case_words && !whole_numbers)
-        return debug(&request, error);
-    error_set(error, ERROR_USAGE,
-              "--case, --seed and --whole-numbers are for a lab: warpbook debug LAB FILE");
-    return COMMAND_FAILED;
+    const char *first = call->arguments[0];
+    bool is_lab = call->count > 1 || (first && !strpbrk(first, "./"));
+    DapSetup setup = {.lab = is_lab ? first : NULL,
+                      .request = {.file = is_lab ? call->arguments[1] : first,
+                                  .device = call->device,
+                                  .only_case = case_words,
+                                  .seed = 1,
+                                  .whole_numbers = whole_numbers,
+                                  .include_dirs = (const char *const *)include_dirs,
+                                  .defines = (const char *const *)defines,
+                                  .nvcc_options = (const char *const *)nvcc_options,
+                                  .arguments = (const char *const *)call->passed_on,
+                                  .input = input_path},
+                      .open = open_session,
+                      .context = (void *)call,
+                      .patience = {.holds = is_uninterrupted}};
+    if (!check_options(call, error) ||
+        (seed_text && !parse_seed(seed_text, &setup.request.seed, error)))
+        return COMMAND_FAILED;
+    catch_signals();
+    if (speaks_dap)
+        return dap_serve(&setup, error) ? 0 : COMMAND_FAILED;
+    return debug(&setup, error);
 }
 
 const Command debug_command = {
@@ -162,7 +199,6 @@ const Command debug_command = {
     .arguments = "LAB [FILE] | FILE.cu",
     .summary = "Step through kernels, forwards and backwards",
     .details = "It takes gdb's commands; \"help\" lists them. A program's arguments follow \"--\".",
-    .min_arguments = 1,
     .max_arguments = 2,
     .options =
         (const GOptionEntry[]){
@@ -172,6 +208,8 @@ const Command debug_command = {
              "Run the commands in FILE first", "FILE"},
             {"batch", 0, 0, G_OPTION_ARG_NONE, &is_batch, "Leave after those, with no prompt",
              NULL},
+            {"dap", 0, 0, G_OPTION_ARG_NONE, &speaks_dap,
+             "Serve an editor, by the Debug Adapter Protocol", NULL},
             {"case", 0, 0, G_OPTION_ARG_STRING, &case_words,
              "Only this case of the lab, such as 2 or n=7", "CASE"},
             {"seed", 0, 0, G_OPTION_ARG_STRING, &seed_text, "Use the inputs of seed N (1)", "N"},

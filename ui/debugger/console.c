@@ -176,13 +176,26 @@ static bool refuse_line(const char *line, const Match *match, GError **error)
                      suggestion);
 }
 
-static bool run_line(Console *console, const char *line, StyledText *out, GError **error)
+static Match match_line(const char *line, GPtrArray *names)
 {
-    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     Match match = {.names = names};
     for (size_t i = 0; i < G_N_ELEMENTS(chapters); i++)
         for (const Verb *verb = chapters[i].verbs; verb->names; verb++)
             consider(&match, verb, line);
+    return match;
+}
+
+bool console_knows(const char *line)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    Match match = match_line(line, names);
+    return match.verb && !match.is_ambiguous && strchr(" /", line[match.length]);
+}
+
+static bool run_line(Console *console, const char *line, StyledText *out, GError **error)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    Match match = match_line(line, names);
     if (!match.verb || match.is_ambiguous)
         return refuse_line(line, &match, error);
     const Verb *verb = match.verb;

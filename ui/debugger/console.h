@@ -30,6 +30,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Console, console_clear)
 /* Adds its answer to `out`. If it gives false, that ends with the error. */
 bool console_execute(Console *console, const char *line, StyledText *out);
 
+/* Whether the line begins with a command. */
+bool console_knows(const char *line);
+
 /* What the program has said and the findings passed, since this was last called. */
 void console_add_news(Console *console, StyledText *out);
 /* Where the debugger stands, in full. */

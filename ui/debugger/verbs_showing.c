@@ -181,10 +181,11 @@ static bool show_grid(const Order *order, GError **error)
     enum { MOST_COLUMNS = 1 << 28 };
     Debugger *debugger = order->debugger;
     if (!*order->arguments)
-        return show_sheets(
-            order, sheets_touched(debugger),
-            (SheetRoom){.width = order->console->width, .most_rows = TOUCHED_ROWS, .crops = true},
-            "This step touched no shared or global array.");
+        return show_sheets(order, sheets_touched(debugger),
+                           (SheetRoom){.width = order->console->width,
+                                       .most_rows = TOUCHED_ROWS,
+                                       .part = PART_MARKED},
+                           "This step touched no shared or global array.");
     g_auto(GStrv) parts = split_at_commas(order->arguments);
     int64_t columns = 0;
     Value value;

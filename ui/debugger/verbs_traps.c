@@ -96,11 +96,8 @@ static bool clear(const Order *order, GError **error)
     guint before = all->len;
     if (!traps_locate(order->debugger->replay->symbols, order->arguments, &file, &line, error))
         return false;
-    for (guint i = all->len; i-- > 0;) {
-        const Trap *trap = all->pdata[i];
-        if (trap->line == line && g_strcmp0(trap->file, file) == 0)
-            g_ptr_array_remove_index(all, i);
-    }
+    for (Trap *trap; (trap = traps_at_line(&order->debugger->traps, file, line));)
+        g_ptr_array_remove(all, trap);
     return all->len < before ||
            error_set(error, ERROR_USAGE, "There is no breakpoint at line %d.", line);
 }

@@ -58,7 +58,10 @@ void view_frame(const Frame *frame, bool with_arguments, Line *line)
         if (!variable->is_parameter)
             continue;
         g_autofree char *text =
-            type_is_scalar(variable->type) ? names_value_text(frame, variable) : g_strdup("...");
+            type_is_scalar(variable->type->kind == DWARF_REFERENCE ? variable->type->target
+                                                                   : variable->type)
+                ? names_value_text(frame, variable)
+                : g_strdup("...");
         line_addf(line, STYLE_PLAIN, "%s%s=%s", shown++ ? ", " : " (", variable->name, text);
     }
     line_addf(line, STYLE_PLAIN, "%s at %s:%d", shown ? ")" : "", file, frame->line);

@@ -86,7 +86,7 @@ static void place_window(Window *window, uint64_t columns)
         extend(&rows, GPOINTER_TO_SIZE(cell) / window->all_columns);
         extend(&across, GPOINTER_TO_SIZE(cell) % window->all_columns);
     }
-    bool crops = window->room.crops && rows.first <= rows.last && !sheet->lanes;
+    bool crops = window->room.part == PART_MARKED && rows.first <= rows.last && !sheet->lanes;
     window->rows = MIN(crops ? rows.last - rows.first + 1 : window->all_rows,
                        (uint64_t)MAX(window->room.most_rows, 1));
     window->columns = MIN(window->all_columns, columns);
@@ -145,9 +145,9 @@ static void add_title(const Window *window, StyledText *out)
     styled_add_hanging(out, line, 2, (Wrapping){.width = window->room.width});
 }
 
-void view_sheet(const Sheet *sheet, SheetRoom room, StyledText *out)
+static void add_window(Window window, StyledText *out)
 {
-    Window window = fit_window(sheet, room);
+    const Sheet *sheet = window.sheet;
     add_title(&window, out);
     Line *heading = styled_add_line(out);
     line_pad(heading, STYLE_PLAIN, window.label_width + 1);
@@ -164,6 +164,24 @@ void view_sheet(const Sheet *sheet, SheetRoom room, StyledText *out)
             line_pad(line, STYLE_PLAIN, line->width + MAX(window.cell_width - cell->width, 0));
             line_append_clipped(line, cell, window.cell_width);
         }
+    }
+}
+
+/* A sheet of a tile's size is shown whole, in bands if it is too wide. */
+void view_sheet(const Sheet *sheet, SheetRoom room, StyledText *out)
+{
+    Window window = fit_window(sheet, room);
+    if (room.part != PART_ALL_COLUMNS || window.all_columns > MOST_COLUMNS ||
+        window.columns == window.all_columns) {
+        add_window(window, out);
+        return;
+    }
+    uint64_t band = divide_up(window.all_columns, divide_up(window.all_columns, window.columns));
+    for (window.left = 0; window.left < window.all_columns; window.left += window.columns) {
+        window.columns = MIN(band, window.all_columns - window.left);
+        while (measure_window(&window) > room.width && window.columns > 1)
+            window.columns--;
+        add_window(window, out);
     }
 }
 

@@ -19,11 +19,17 @@ char *lane_set_text(uint32_t lanes);
 
 /* ---- view_sheet.c ---- */
 
+typedef enum {
+    PART_ALL_COLUMNS, /* in bands, if it is a tile that is too wide */
+    PART_THAT_FITS,
+    PART_MARKED, /* only the rows that have marks */
+} SheetPart;
+
 /* As much of it as fits, around its focus. With `shows_lanes`, who holds each cell of a matrix. */
 typedef struct {
     int width, most_rows;
     bool shows_lanes;
-    bool crops; /* to the rows that have marks */
+    SheetPart part;
 } SheetRoom;
 
 void view_sheet(const Sheet *sheet, SheetRoom room, StyledText *out);

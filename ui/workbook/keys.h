@@ -58,6 +58,7 @@ typedef enum {
     ACT_OTHER_EDITOR,
     ACT_PICTURES,
     ACT_PTX,
+    ACT_DEBUG,
     /* Among the pictures. */
     ACT_NEXT_WARP,
     ACT_NEXT_LAUNCH,
@@ -65,6 +66,20 @@ typedef enum {
     ACT_ZOOM_OUT,
     ACT_FAR_LEFT,
     ACT_FAR_RIGHT,
+    /* In the debugger. */
+    ACT_STEP_OVER,
+    ACT_STEP_INTO,
+    ACT_STEP_OUT,
+    ACT_CONTINUE,
+    ACT_BACK_OVER,
+    ACT_BACK_INTO,
+    ACT_BACK_OUT,
+    ACT_CONTINUE_BACK,
+    ACT_BREAKPOINT,
+    ACT_PREVIOUS_WARP,
+    ACT_PREVIOUS_LAUNCH,
+    ACT_COMMAND,
+    ACT_PRINT,
     /* In the editor. */
     ACT_WORD_LEFT,
     ACT_WORD_RIGHT,

@@ -17,6 +17,9 @@ static const Keymap lab_keys = {
         {ACT_NEXT_PROBLEM, {'.', K_CTRL | 'g', K_F(8)}, "Go to the next error or finding"},
         {ACT_PICTURES, {'p', K_CTRL | 'p', K_F(4)}, "Pictures of what your kernel did"},
         {ACT_PTX, {'P', K_SHIFT | K_F(4)}, "The PTX of the cursor's line"},
+        {ACT_DEBUG,
+         {'D', K_F(10), K_CTRL | ']'},
+         "Step through your kernel, from its finding if it has one"},
         {ACT_HINT, {'h', K_CTRL | 't', K_F(2)}, "Hints"},
         {ACT_NEXT_PANE, {K_CTRL | 'w', K_F(6)}, "Next pane: task, code, results"},
         {ACT_SHOW_CODE, {'i'}, "To the code"},
@@ -121,6 +124,7 @@ static bool act(View *view, Action action, Key key)
         lab_show_pictures(self->bench ? bench_go_to_kernels(self) : self, NULL);
         break;
     case ACT_PTX: lab_show_pictures(self, &ptx_picture); break;
+    case ACT_DEBUG: lab_debug(self); break;
     case ACT_HINT: lab_show_hints(self); break;
     case ACT_NEXT_PANE: next_pane(self); break;
     case ACT_NEXT_FILE: bench_next_file(self); break;

@@ -112,6 +112,9 @@ const StyledText *lab_results(LabView *self, int width);
 /* lab_pictures.c. Opens on `picture`, or for NULL on the one that explains most. */
 void lab_show_pictures(LabView *lab, const Picture *picture);
 
+/* lab_debugging.c. At the finding in view, or else on the case that failed. */
+void lab_debug(LabView *self);
+
 /* lab_dialogs.c */
 void lab_show_hints(LabView *self);
 void lab_show_solution(LabView *self);

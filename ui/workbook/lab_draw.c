@@ -277,6 +277,8 @@ static void add_hints(const LabView *self, Chrome *chrome)
         chrome_hint(chrome, ACT_NEXT_PROBLEM, "to the line");
     if (report && report->launches->len > 0)
         chrome_hint(chrome, ACT_PICTURES, "pictures");
+    if (report && report->launches->len > 0 && (!passed || self->bench))
+        chrome_hint(chrome, ACT_DEBUG, "debug");
     if (self->bench && self->bench->views->len > 1)
         chrome_hint(chrome, ACT_NEXT_FILE, "next file");
     if (self->bench && self->progress->attempts->len > 0)

@@ -32,6 +32,7 @@ static const Keymap picture_keys = {
         {ACT_NEXT_WARP, {'w'}, "Next warp, or next scheduler"},
         {ACT_NEXT_LAUNCH, {'n'}, "Next launch"},
         {ACT_PTX, {'P'}, "The PTX of this line"},
+        {ACT_DEBUG, {'D', K_F(10), K_CTRL | ']'}, "Step through your kernel"},
         {ACT_NEXT_MODEL, {'m', K_CTRL | 'k', K_F(7)}, "Check on the next simulated GPU model"},
         {ACT_PAGE_DOWN, {' ', K_PAGE_DOWN}, "Scroll a tall picture, or go ten steps on"},
         {ACT_PAGE_UP, {K_PAGE_UP, 'u'}, "The same, backwards"},
@@ -205,6 +206,10 @@ static bool act(View *view, Action action, G_GNUC_UNUSED Key key)
     case ACT_NEXT_WARP: next_warp(&self->scene); break;
     case ACT_NEXT_LAUNCH: scene_next_launch(&self->scene); break;
     case ACT_PTX: scene_show(&self->scene, &ptx_picture, line); break;
+    case ACT_DEBUG:
+        view->closed = true;
+        lab_debug(self->lab);
+        break;
     case ACT_NEXT_MODEL: lab_next_model(self->lab); break;
     case ACT_PAGE_DOWN:
     case ACT_PAGE_UP: page(self, action); break;

@@ -156,7 +156,8 @@ static void house_scope(Rewrite *rewrite, const DeviceModule *module, const Dwar
 {
     for (guint i = 0; i < scope->variables->len; i++) {
         const DwarfVariable *variable = scope->variables->pdata[i];
-        Home *home = !file_is_learners(module, variable->file) ? NULL
+        int file = variable->file ?: dwarf_function_of(scope)->file; /* `this` has none */
+        Home *home = !file_is_learners(module, file) ? NULL
                      : variable->storage == DWARF_IN_REGISTERS
                          ? house_in_registers(rewrite, variable)
                      : variable->storage == DWARF_IN_MEMORY ? house_in_frame(rewrite, variable)

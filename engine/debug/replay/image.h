@@ -7,7 +7,8 @@
 
 /* What launches have in common: the code, and the simulator that runs it. */
 typedef struct {
-    Program program; /* without kernels */
+    Program program;    /* without kernels */
+    const char *source; /* of its main file */
     SimOptions options;
     GBytes *frame; /* that it was read from */
 } ImageBuild;
@@ -15,7 +16,8 @@ typedef struct {
 typedef struct {
     const ImageBuild *build; /* the reader's */
     KernelInfo kernel;
-    Launch launch; /* without a module */
+    Launch launch;      /* without a module */
+    Findings *foreseen; /* what the writer knew that the launch would earn */
     GVariant *description;
     GPtrArray *chunks;  /* GBytes: pieces of memory, shared with the image before where equal */
     uint64_t own_bytes; /* of those that are not */
@@ -32,12 +34,14 @@ bool image_restore(const LaunchImage *image, DeviceModule *module);
 /* Hands `send` one frame after another. `last_build` starts as NULL and is the caller's to free.
  * False, with nothing sent, beyond IMAGE_MAX_BYTES. */
 typedef void FrameSender(void *context, GBytes *frame);
-bool image_write(const Launch *launch, GBytes **last_build, FrameSender *send, void *context);
+bool image_write(const Launch *launch, const Findings *foreseen, GBytes **last_build,
+                 FrameSender *send, void *context);
 
 /* It must outlive its images. */
 typedef struct ImageReader ImageReader;
 
-ImageReader *image_reader_new(void);
+/* `source` is for its builds. */
+ImageReader *image_reader_new(const char *source);
 void image_reader_free(ImageReader *reader);
 /* Gives an image with its last frame, and NULL for the others. */
 LaunchImage *image_reader_take(ImageReader *reader, GBytes *frame);

@@ -25,5 +25,17 @@ enum { CHUNK_BYTES = 1 << 16 };
 /* Next address, the heap's two, and which GPUs the launch's own can reach. */
 #define MACHINE_TYPE "(tttt)"
 
+/* Kind, severity, file, line, message, advice, and its thread's block, warp and lane. */
+#define FINDING_TYPE "(uu^ayi^ay^ay(uuu)ii)"
+#define FINDING_READ_TYPE "(uu^&ayi^&ay^&ay(uuu)ii)"
+
 /* The members of a launch's tuple. */
-enum { PART_KERNEL, PART_LAUNCH, PART_ALLOCATIONS, PART_VARIABLES, PART_MACHINE, PART_COUNT };
+enum {
+    PART_KERNEL,
+    PART_LAUNCH,
+    PART_ALLOCATIONS,
+    PART_VARIABLES,
+    PART_MACHINE,
+    PART_FINDINGS,
+    PART_COUNT
+};

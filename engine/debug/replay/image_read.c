@@ -3,6 +3,7 @@
 #include "engine/debug/replay/image_format.h"
 
 struct ImageReader {
+    char *source;
     GPtrArray *builds; /* ImageBuild */
     const ImageBuild *build;
     GHashTable *earlier; /* the address in a header to its chunk, in the last image */
@@ -39,10 +40,11 @@ static GPtrArray *chunks_new(void)
     return g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
 }
 
-ImageReader *image_reader_new(void)
+ImageReader *image_reader_new(const char *source)
 {
     ImageReader *reader = g_new(ImageReader, 1);
-    *reader = (ImageReader){.builds = g_ptr_array_new_with_free_func(build_free),
+    *reader = (ImageReader){.source = g_strdup(source),
+                            .builds = g_ptr_array_new_with_free_func(build_free),
                             .earlier = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL,
                                                              (GDestroyNotify)g_bytes_unref),
                             .chunks = chunks_new()};
@@ -54,6 +56,7 @@ void image_reader_free(ImageReader *reader)
     g_ptr_array_unref(reader->builds);
     g_hash_table_unref(reader->earlier);
     g_ptr_array_unref(reader->chunks);
+    g_free(reader->source);
     g_free(reader);
 }
 
@@ -63,8 +66,10 @@ static const ImageBuild *read_build(ImageReader *reader, GBytes *frame)
         if (g_bytes_equal(((ImageBuild *)reader->builds->pdata[i])->frame, frame))
             return reader->builds->pdata[i];
     ImageBuild *build = g_new(ImageBuild, 1);
-    *build =
-        (ImageBuild){.program.debugged = true, .options.threads = 1, .frame = g_bytes_ref(frame)};
+    *build = (ImageBuild){.program.debugged = true,
+                          .source = reader->source,
+                          .options.threads = 1,
+                          .frame = g_bytes_ref(frame)};
     Program *program = &build->program;
     SimOptions *options = &build->options;
     g_autoptr(GVariant) value = value_of(frame);
@@ -127,6 +132,21 @@ static void read_launch(LaunchImage *image)
     launch->parameters = g_memdup2(g_variant_get_data(parameters), launch->parameter_bytes);
 }
 
+static void read_findings(LaunchImage *image)
+{
+    g_autoptr(GVariant) list = g_variant_get_child_value(image->description, PART_FINDINGS);
+    image->foreseen = findings_new();
+    for (size_t i = 0; i < g_variant_n_children(list); i++) {
+        Finding finding = {.access_count = 1};
+        FindingAccess *access = finding.accesses;
+        g_variant_get_child(list, i, FINDING_READ_TYPE, &finding.kind, &finding.severity,
+                            &finding.file, &finding.line, &finding.message, &finding.advice,
+                            &access->block.x, &access->block.y, &access->block.z, &access->warp,
+                            &access->lane);
+        findings_add(image->foreseen, &finding);
+    }
+}
+
 static LaunchImage *finish_image(ImageReader *reader, GBytes *frame)
 {
     LaunchImage *image = g_new(LaunchImage, 1);
@@ -136,6 +156,7 @@ static LaunchImage *finish_image(ImageReader *reader, GBytes *frame)
                            .own_bytes = reader->own_bytes + g_bytes_get_size(frame)};
     read_kernel(image);
     read_launch(image);
+    read_findings(image);
     g_hash_table_remove_all(reader->earlier);
     for (guint i = 0; i < image->chunks->len; i++) {
         GBytes *chunk = image->chunks->pdata[i];
@@ -168,6 +189,7 @@ void image_free(LaunchImage *image)
     g_free(image->kernel.symbol);
     g_free(image->kernel.name);
     g_free((void *)image->launch.parameters);
+    g_ptr_array_unref(image->foreseen);
     g_variant_unref(image->description);
     g_ptr_array_unref(image->chunks);
     g_free(image);

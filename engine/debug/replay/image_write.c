@@ -79,6 +79,20 @@ static GVariant *describe_machine(const Simulator *simulator, int gpu)
                          simulator->heaps[gpu].end, peers);
 }
 
+static GVariant *describe_findings(const Findings *findings)
+{
+    GVariantBuilder list;
+    g_variant_builder_init(&list, G_VARIANT_TYPE("a(uuayiayay(uuu)ii)"));
+    for (guint i = 0; i < findings->len; i++) {
+        const Finding *one = findings->pdata[i];
+        const FindingAccess *access = one->accesses;
+        g_variant_builder_add(&list, FINDING_TYPE, one->kind, one->severity, one->file ?: "",
+                              one->line, one->message, one->advice ?: "", access->block.x,
+                              access->block.y, access->block.z, access->warp, access->lane);
+    }
+    return g_variant_builder_end(&list);
+}
+
 /* The bytes of the chunk at `offset`, or 0 if it is still as it was allocated. */
 static uint64_t chunk_bytes(const Allocation *allocation, uint64_t offset)
 {
@@ -118,7 +132,8 @@ static uint64_t send_chunks(const AddressSpace *memory, FrameSender *send, void 
     return total;
 }
 
-bool image_write(const Launch *launch, GBytes **last_build, FrameSender *send, void *context)
+bool image_write(const Launch *launch, const Findings *foreseen, GBytes **last_build,
+                 FrameSender *send, void *context)
 {
     const Simulator *simulator = launch->module->simulator;
     if (send_chunks(&simulator->memory, NULL, NULL) > IMAGE_MAX_BYTES)
@@ -135,6 +150,7 @@ bool image_write(const Launch *launch, GBytes **last_build, FrameSender *send, v
                                    [PART_ALLOCATIONS] =
                                        describe_allocations(&simulator->memory, launch->gpu),
                                    [PART_VARIABLES] = describe_variables(launch),
+                                   [PART_FINDINGS] = describe_findings(foreseen),
                                    [PART_MACHINE] = describe_machine(simulator, launch->gpu)};
     g_autoptr(GBytes) frame = frame_of(FRAME_LAUNCH, g_variant_new_tuple(parts, PART_COUNT));
     send(context, frame);

@@ -39,7 +39,9 @@ ProductCopy *product_copy(const Warp *warp, const Instruction *in)
     if (!product_describe(in, operands))
         return NULL;
     size_t entries = operands[OPERAND_D].first + entry_count(&operands[OPERAND_D]);
-    ProductCopy *copy = g_malloc(sizeof *copy + entries * sizeof(Entry));
+    size_t bytes = sizeof(ProductCopy) + entries * sizeof(Entry);
+    ProductCopy *copy = g_malloc(bytes);
+    copy->bytes = bytes;
     copy->in = in;
     copy->is_pending = true;
     memcpy(copy->operands, operands, sizeof operands);

@@ -13,6 +13,7 @@ typedef struct {
 } OperandCopy;
 
 typedef struct {
+    size_t bytes; /* of all this */
     const Instruction *in;
     int line;        /* of the learner's; for the caller to fill in */
     bool is_pending; /* it has not run yet */

@@ -9,70 +9,61 @@
 #include "engine/sim/run/plan.h"
 #include "engine/sim/sim.h"
 
-enum { VISITS_PER_CHECKPOINT = 4000, MOST_UNDO_BYTES = 256 << 20 };
-
-/* The moment before a block starts, when no other is under way. The first is the launch's start. */
-typedef struct {
-    uint64_t tick;
-    uint32_t blocks_done;
-    guint undo_mark;
-    Heap heap;
-    uint64_t instructions, changes, global_stores, news;
-    int64_t fuel;
-    size_t output_bytes, output_length;
-} Checkpoint;
-
-static Checkpoint *last_checkpoint(const Replay *replay)
-{
-    return &g_array_index(replay->checkpoints, Checkpoint, replay->checkpoints->len - 1);
-}
-
-static void keep_checkpoint(Replay *replay, const Runner *runner)
-{
-    const Grid *grid = runner->grid;
-    /* What came before can then be reached only from the launch's start. */
-    if (undo_bytes(&replay->undo) > MOST_UNDO_BYTES) {
-        g_array_set_size(replay->checkpoints, 1);
-        undo_forget(&replay->undo);
-        last_checkpoint(replay)->undo_mark = G_MAXUINT;
-    }
-    Checkpoint checkpoint = {.tick = replay->now.tick,
-                             .blocks_done = grid->finished_blocks,
-                             .undo_mark = undo_mark(&replay->undo),
-                             .heap = grid->heap,
-                             .instructions = grid->instructions,
-                             .changes = runner->changes,
-                             .global_stores = runner->global_stores,
-                             .news = runner->news,
-                             .fuel = runner->fuel,
-                             .output_bytes = grid->output_bytes,
-                             .output_length = replay->output->len};
-    g_array_append_val(replay->checkpoints, checkpoint);
-}
+/* A visit takes about a quarter of a microsecond, and copying a block up to a millisecond. */
+enum { VISITS_PER_CHECKPOINT = 4000, VISITS_PER_BLOCK_COPY = 16000, FLOPS_PER_VISIT = 200 };
 
 /* The model behind clock() and a cooperative launch's barrier have states that are not saved. */
-static bool wants_checkpoint(const Replay *replay)
+static bool is_checkpoint_due(const Replay *replay, uint64_t interval)
 {
-    return replay->resident->len == 0 && !replay->is_checked && !replay->plan.kernel->reads_clock &&
-           !replay->launch.cooperative &&
-           replay->now.tick >= last_checkpoint(replay)->tick + VISITS_PER_CHECKPOINT;
+    const Checkpoint *last = checkpoints_last(&replay->checkpoints);
+    return replay->now.tick > last->tick &&
+           replay->now.tick + replay->flops / FLOPS_PER_VISIT >= last->tick + interval &&
+           !replay->is_checked && !replay->plan.kernel->reads_clock && !replay->launch.cooperative;
+}
+
+static void add_checkpoint(Replay *replay, Checkpoint checkpoint, const Runner *runner)
+{
+    checkpoint.tick = replay->now.tick;
+    checkpoint.output_length = replay->output->len;
+    checkpoints_add(&replay->checkpoints, checkpoint, runner);
+    replay->flops = 0;
+}
+
+static void copy_block_if_due(Replay *replay, const Warp *running)
+{
+    const Block *block = running->block;
+    if (!is_checkpoint_due(replay, VISITS_PER_BLOCK_COPY) || block->cluster ||
+        block->index + 1 != running->runner->grid->next_block || replay->resident->len > 1)
+        return;
+    Checkpoint checkpoint = {.block = block_copy_new(running),
+                             .trails = g_ptr_array_new_with_free_func((GDestroyNotify)trail_free)};
+    for (uint32_t i = 0; i < replay->plan.warp_count; i++) {
+        g_ptr_array_add(checkpoint.trails, trail_new());
+        trail_assign(checkpoint.trails->pdata[i], replay_trail(replay, &block->warps[i]));
+    }
+    add_checkpoint(replay, checkpoint, running->runner);
 }
 
 static void hear_block_start(void *context, const BlockEvent *event)
 {
     Replay *replay = context;
     Block *block = event->block;
-    if (wants_checkpoint(replay))
-        keep_checkpoint(replay, block->warps->runner);
+    if (replay->resident->len == 0 && is_checkpoint_due(replay, VISITS_PER_CHECKPOINT))
+        add_checkpoint(replay, (Checkpoint){0}, block->warps->runner);
+    const Checkpoint *from = checkpoints_last(&replay->checkpoints);
+    bool resumes = from->block && from->blocks_done == block->index;
     g_ptr_array_add(replay->resident, block);
     for (Warp *warp = block->warps; warp < block->warps + replay->plan.warp_count; warp++) {
         if (!replay_trail(replay, warp))
             g_ptr_array_add(replay->trails, warp->notes[replay->slot] = trail_new());
         trail_reset(replay_trail(replay, warp));
+        if (resumes)
+            trail_assign(replay_trail(replay, warp), from->trails->pdata[warp->index]);
         /* What an earlier block left in a function's frame would depend on where we started. */
-        if (replay->plan.kernel->stack_bytes > 0)
-            memset(warp->local, 0, (size_t)replay->plan.kernel->stack_bytes * WARP_SIZE);
+        memset(warp->local, 0, (size_t)replay->plan.kernel->stack_bytes * WARP_SIZE);
     }
+    if (resumes)
+        block_copy_restore(from->block, block);
 }
 
 static void hear_block_end(void *context, const BlockEvent *event)
@@ -110,6 +101,7 @@ static void hear_instruction(void *context, const InstructionEvent *event)
     replay->now = (PointVisit){replay->now.tick + 1, warp, step->site, .lanes = lanes};
     replay->last_thread = (ThreadId){warp->block->index, warp->index, first_lane(lanes)};
     trail_visit(trail, &replay->now);
+    copy_block_if_due(replay, warp);
     if (replay->observer->visit(replay->observer->context, &replay->now))
         warp_pause(warp);
 }
@@ -117,7 +109,8 @@ static void hear_instruction(void *context, const InstructionEvent *event)
 /* A wgmma is worked out once for four warps. */
 static void hear_product(void *context, const ProductEvent *event)
 {
-    const Replay *replay = context;
+    Replay *replay = context;
+    replay->flops += event->flops;
     Warp *warps = event->warp->block->warps;
     uint32_t first = event->warp->index - event->warp->index % WARPGROUP_WARPS;
     for (uint32_t i = first; i < MIN(first + WARPGROUP_WARPS, replay->plan.warp_count); i++) {
@@ -136,7 +129,7 @@ static void hear_access(void *context, const AccessEvent *event)
         replay->observer->access(replay->observer->context, event);
     if (!event->touched || !(event->request->detail->flags & ACCESS_WRITES))
         return;
-    undo_save(&replay->undo, event);
+    undo_save(&replay->checkpoints.undo, event);
     /* Elsewhere the checks keep track of this. */
     Allocation *allocation = event->touched->allocation;
     allocation->unwritten_is_zero = false;
@@ -153,18 +146,7 @@ static void hear_mistake(void *context, const Mistake *mistake)
 
 static void *join(void *context, Runner *runner)
 {
-    const Checkpoint *from = last_checkpoint(context);
-    Grid *grid = runner->grid;
-    if (from->tick == 0)
-        return context;
-    grid->next_block = grid->finished_blocks = from->blocks_done;
-    grid->heap = from->heap;
-    grid->instructions = from->instructions;
-    grid->output_bytes = from->output_bytes;
-    runner->changes = from->changes;
-    runner->global_stores = from->global_stores;
-    runner->news = from->news;
-    runner->fuel = from->fuel;
+    checkpoint_resume(checkpoints_last(&((Replay *)context)->checkpoints), runner);
     return context;
 }
 
@@ -226,8 +208,9 @@ static bool begin(Replay *replay)
                                       .join = join,
                                       .restart = restart,
                                       .finish = finish});
-    replay->now = (PointVisit){.tick = last_checkpoint(replay)->tick};
-    g_string_truncate(replay->output, last_checkpoint(replay)->output_length);
+    replay->now = (PointVisit){.tick = checkpoints_last(&replay->checkpoints)->tick};
+    g_string_truncate(replay->output, checkpoints_last(&replay->checkpoints)->output_length);
+    replay->flops = 0;
     return replay->is_planned = true;
 }
 
@@ -263,23 +246,30 @@ bool replay_run(Replay *replay, const ReplayObserver *observer)
     return replay->paused != NULL;
 }
 
-void replay_rewind(Replay *replay, uint64_t tick)
+void replay_rewind(Replay *replay, uint64_t tick, Rewinding how)
 {
     g_assert(tick > 0 && !replay->is_checked);
+    Checkpoints *checkpoints = &replay->checkpoints;
     abandon(replay);
-    while (last_checkpoint(replay)->tick >= tick)
-        g_array_set_size(replay->checkpoints, replay->checkpoints->len - 1);
-    const Checkpoint *checkpoint = last_checkpoint(replay);
+    while (checkpoints_last(checkpoints)->tick >= tick ||
+           (how == TO_BLOCK_START && checkpoints_last(checkpoints)->block))
+        checkpoints_drop_last(checkpoints);
+    const Checkpoint *checkpoint = checkpoints_last(checkpoints);
     /* The memory that a launch takes for itself must come at the same address again. */
     bool allocates = replay->launch.cooperative || replay->uses_heap;
-    if (checkpoint->undo_mark == G_MAXUINT || (checkpoint->tick == 0 && allocates)) {
+    if (checkpoint->undo_mark == LOST_MARK || (checkpoint->tick == 0 && allocates)) {
         if (!replay_load(replay, replay->image, NULL))
             g_error("there is no room to run the launch again");
         return;
     }
-    undo_to(&replay->undo, checkpoint->undo_mark);
+    undo_to(&checkpoints->undo, checkpoint->undo_mark);
     bool has_begun = begin(replay);
     g_assert(has_begun);
+}
+
+bool replay_resumes_block(const Replay *replay)
+{
+    return checkpoints_last(&replay->checkpoints)->block != NULL;
 }
 
 void replay_rewind_to_block(Replay *replay, uint32_t index)
@@ -288,10 +278,10 @@ void replay_rewind_to_block(Replay *replay, uint32_t index)
     uint32_t sequence = replay->plan.cluster_blocks > 1 ? 0 : index;
     if (replay->paused && replay->plan.attempt->next_block <= sequence)
         return;
-    const Checkpoint *checkpoint = last_checkpoint(replay);
+    const Checkpoint *checkpoint = checkpoints_last(&replay->checkpoints);
     while (checkpoint->blocks_done > sequence)
         checkpoint--;
-    replay_rewind(replay, checkpoint->tick + 1);
+    replay_rewind(replay, checkpoint->tick + 1, TO_BLOCK_START);
 }
 
 char *replay_output(const Replay *replay)
@@ -307,7 +297,7 @@ char *replay_output(const Replay *replay)
 void replay_unload(Replay *replay)
 {
     abandon(replay);
-    undo_forget(&replay->undo);
+    checkpoints_reset(&replay->checkpoints);
     g_clear_pointer(&replay->steps, g_free);
     replay->image = NULL;
 }
@@ -316,8 +306,6 @@ bool replay_load(Replay *replay, const LaunchImage *image, GError **error)
 {
     g_assert(image->build == replay->build);
     replay_unload(replay);
-    g_array_set_size(replay->checkpoints, 0);
-    g_array_set_size(replay->checkpoints, 1);
     replay->launch = image->launch;
     replay->launch.module = replay->symbols->module;
     if (!image_restore(image, replay->launch.module) || !begin(replay))
@@ -332,7 +320,7 @@ Replay *replay_new(const ImageBuild *build, bool is_checked, GError **error)
 {
     Device *device = sim_open(&build->options);
     DeviceModule *module = device->load(device, &build->program, error);
-    Symbols *symbols = module ? symbols_new(module, error) : NULL;
+    Symbols *symbols = module ? symbols_new(module, build->source, error) : NULL;
     if (!symbols) {
         device->close(device);
         return NULL;
@@ -344,8 +332,7 @@ Replay *replay_new(const ImageBuild *build, bool is_checked, GError **error)
                        .is_checked = is_checked,
                        .resident = g_ptr_array_new(),
                        .trails = g_ptr_array_new_with_free_func((GDestroyNotify)trail_free),
-                       .checkpoints = g_array_new(FALSE, TRUE, sizeof(Checkpoint)),
-                       .undo = undo_new(),
+                       .checkpoints = checkpoints_new(),
                        .output = g_string_new(NULL)};
     return replay;
 }
@@ -355,9 +342,8 @@ void replay_free(Replay *replay)
     if (!replay)
         return;
     replay_unload(replay);
-    undo_clear(&replay->undo);
+    checkpoints_clear(&replay->checkpoints);
     g_string_free(replay->output, TRUE);
-    g_array_unref(replay->checkpoints);
     g_ptr_array_unref(replay->trails);
     g_ptr_array_unref(replay->resident);
     symbols_free(replay->symbols);

@@ -1,13 +1,11 @@
 /* Runs a launch's image on a simulator of its own, on one thread, and pauses at any visit.
  *
- * Going back is running again. Between blocks all that there is to a launch is global memory, so
- * a checkpoint is kept there now and then, and a step back repeats only the blocks since the last.
- */
+ * Going back is running again. It keeps checkpoints as it goes, so a step back repeats only a few
+ * milliseconds. */
 #pragma once
 
+#include "engine/debug/replay/checkpoint.h"
 #include "engine/debug/replay/image.h"
-#include "engine/debug/replay/trail.h"
-#include "engine/debug/replay/undo.h"
 
 typedef struct {
     uint32_t block, warp, lane;
@@ -48,8 +46,8 @@ typedef struct {
     GPtrArray *resident; /* Block */
     GPtrArray *trails;   /* Trail */
     uint32_t slot;
-    GArray *checkpoints;
-    UndoLog undo;
+    Checkpoints checkpoints;
+    uint64_t flops;  /* on Tensor Cores since the last, which take long to run again */
     GString *output; /* of the blocks that have finished */
     const ReplayObserver *observer;
 } Replay;
@@ -64,8 +62,12 @@ void replay_unload(Replay *replay);
 
 /* Goes on until the observer pauses it. False at the launch's end. */
 bool replay_run(Replay *replay, const ReplayObserver *observer);
+typedef enum { TO_ANY_CHECKPOINT, TO_BLOCK_START } Rewinding;
+
 /* Goes back to the last checkpoint before the visit `tick`. `now.tick` says where that is. */
-void replay_rewind(Replay *replay, uint64_t tick);
+void replay_rewind(Replay *replay, uint64_t tick, Rewinding how);
+/* Just after that: whether the checkpoint is in the middle of a block. */
+bool replay_resumes_block(const Replay *replay);
 /* Goes back, if need be, to before that block starts. */
 void replay_rewind_to_block(Replay *replay, uint32_t index);
 

@@ -8,7 +8,7 @@ typedef struct {
     uint64_t until;
     Patience patience;
 
-    guint known;     /* of the checks' findings */
+    GArray *known; /* Finding: the checks' own as last seen, of which only the numbers are valid */
     PointVisit last; /* its warp may have finished, and been reused */
     ThreadId last_thread;
     Sighting hint; /* from a mistake since the last visit; `tick` is 0 if there was none */
@@ -36,7 +36,7 @@ static void hear_mistake(void *context, const Mistake *mistake)
 {
     Scouting *scouting = context;
     Warp *warp = mistake->warp;
-    bool is_new = placed_findings(warp->runner->grid)->len > scouting->known;
+    bool is_new = placed_findings(warp->runner->grid)->len > scouting->known->len;
     if (!is_new || scouting->hint.tick || !mistake->lanes)
         return;
     uint32_t lane = request_lane(mistake->request, first_lane(mistake->lanes));
@@ -76,8 +76,7 @@ static bool is_known(const Survey *survey, const Finding *finding)
 {
     for (guint i = 0; i < survey->sightings->len; i++) {
         const Finding *other = g_array_index(survey->sightings, Sighting, i).finding;
-        if (other->kind == finding->kind && other->severity == finding->severity &&
-            other->line == finding->line && g_strcmp0(other->file, finding->file) == 0)
+        if (other->line == finding->line && g_str_equal(other->message, finding->message))
             return true;
     }
     return false;
@@ -87,9 +86,12 @@ static void add_sighting(const Scouting *scouting, Finding finding)
 {
     const Site *site;
     Sighting sighting = locate(scouting, &finding, &site);
-    /* Unoptimised, the toolkit's functions are calls with lines of their own. */
-    finding.file = (char *)site->file;
-    finding.line = site->line;
+    /* Unoptimised, the toolkit's functions have lines of their own. A race is on the line of its
+     * read, which may be the earlier access. */
+    if (finding.access_count < 2 || !symbols_has_file(scouting->replay->symbols, finding.file)) {
+        finding.file = (char *)site->file;
+        finding.line = site->line;
+    }
     if (!finding.message || is_known(scouting->survey, &finding))
         return;
     Findings *owner = findings_new();
@@ -100,11 +102,28 @@ static void add_sighting(const Scouting *scouting, Finding finding)
     g_array_append_val(scouting->survey->sightings, sighting);
 }
 
+/* The checks describe a race afresh when they meet a plainer case of it. */
+static bool is_unchanged(const Finding *before, const Finding *now)
+{
+    const FindingAccess *was = &before->accesses[1], *is = &now->accesses[1];
+    return before->message == now->message && before->line == now->line && was->warp == is->warp &&
+           before->accesses[0].warp == now->accesses[0].warp;
+}
+
 static void collect(Scouting *scouting, const Grid *grid)
 {
     const GArray *placed = placed_findings(grid);
-    for (; scouting->last.site && scouting->known < placed->len; scouting->known++)
-        add_sighting(scouting, g_array_index(placed, PlacedFinding, scouting->known).finding);
+    if (scouting->known->len != placed->len)
+        g_array_set_size(scouting->known, placed->len);
+    for (guint i = 0; i < placed->len; i++) {
+        const Finding *finding = &g_array_index(placed, PlacedFinding, i).finding;
+        Finding *known = &g_array_index(scouting->known, Finding, i);
+        if (is_unchanged(known, finding))
+            continue;
+        *known = *finding;
+        if (scouting->last.site)
+            add_sighting(scouting, *finding);
+    }
     scouting->hint.tick = 0;
 }
 
@@ -114,14 +133,31 @@ static void remember(Scouting *scouting, const PointVisit *visit)
     scouting->last_thread = thread_id(visit->warp, first_lane(visit->lanes));
 }
 
+/* What was foreseen has its moment when its thread first comes to its line. */
+static void meet_foreseen(Scouting *scouting, const PointVisit *visit)
+{
+    const Findings *foreseen = scouting->replay->image->foreseen;
+    for (guint i = 0; i < foreseen->len; i++) {
+        const Finding *finding = foreseen->pdata[i];
+        const FindingAccess *access = finding->accesses;
+        if (finding->line != visit->site->line || access->warp != (int)visit->warp->index ||
+            !has_lane(visit->lanes, (uint32_t)access->lane) ||
+            memcmp(&access->block, &visit->warp->block->position, sizeof(Dim3)) != 0 ||
+            !g_str_equal(finding->file, visit->site->file))
+            continue;
+        add_sighting(scouting, *finding);
+    }
+}
+
 static bool hear_visit(void *context, const PointVisit *visit)
 {
     Scouting *scouting = context;
     if (visit->tick == 1)
-        scouting->known = 0;
+        g_array_set_size(scouting->known, 0);
     else
         collect(scouting, visit->warp->runner->grid);
     remember(scouting, visit);
+    meet_foreseen(scouting, visit);
     return visit->tick >= scouting->until ||
            (visit->tick % VISITS_PER_QUESTION == 0 && !patience_holds(scouting->patience));
 }
@@ -146,9 +182,11 @@ bool survey_extend(Survey *survey, Replay *scout, const LaunchImage *image, uint
         return true;
     if (scout->image != image && !replay_load(scout, image, error))
         return false;
-    Scouting scouting = {.survey = survey, .replay = scout, .until = tick, .patience = patience};
+    g_autoptr(GArray) known = g_array_new(FALSE, TRUE, sizeof(Finding));
+    Scouting scouting = {
+        .known = known, .survey = survey, .replay = scout, .until = tick, .patience = patience};
     if (scout->paused) {
-        scouting.known = placed_findings(scout->plan.attempt)->len;
+        collect(&scouting, scout->plan.attempt);
         remember(&scouting, &scout->now);
     }
     ReplayObserver observer = {

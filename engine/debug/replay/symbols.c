@@ -1,7 +1,9 @@
 #include "engine/debug/replay/symbols.h"
 
+#include "engine/debug/replay/omissions.h"
 #include "engine/sim/code/instructions.h"
 #include "engine/sim/decode/flow.h"
+#include "engine/sim/machine/twin.h"
 
 const DwarfScope *scope_inlined_into(const DwarfScope *function)
 {
@@ -25,6 +27,16 @@ const char *symbols_file(const Symbols *symbols, int number)
     return file_is_learners(symbols->module, number)
                ? g_hash_table_lookup(symbols->module->ptx->files, GINT_TO_POINTER(number))
                : NULL;
+}
+
+bool symbols_has_file(const Symbols *symbols, const char *path)
+{
+    GHashTableIter files;
+    g_hash_table_iter_init(&files, symbols->module->ptx->files);
+    for (void *number; g_hash_table_iter_next(&files, &number, NULL);)
+        if (path && g_strcmp0(symbols_file(symbols, GPOINTER_TO_INT(number)), path) == 0)
+            return true;
+    return false;
 }
 
 static bool is_glue(const PtxInstruction *instruction)
@@ -123,11 +135,14 @@ static Site *find_sites(const Symbols *symbols, const PtxFunction *function)
     return sites;
 }
 
-Symbols *symbols_new(DeviceModule *module, GError **error)
+Symbols *symbols_new(DeviceModule *module, const char *source, GError **error)
 {
     Dwarf *dwarf = dwarf_read(module->program->ptx, module->ptx, error);
     if (!dwarf)
         return NULL;
+    omissions_fill(dwarf, module->ptx, module->program->file, source);
+    /* Findings take the shapes of arrays from a module's -G twin, and this is its own. */
+    module->twin = g_memdup2(&(ModuleTwin){module, dwarf}, sizeof(ModuleTwin));
     Symbols *symbols = g_new(Symbols, 1);
     *symbols = (Symbols){module, dwarf, homes_add(module, dwarf),
                          g_hash_table_new_full(NULL, NULL, NULL, g_free)};
@@ -145,6 +160,7 @@ void symbols_free(Symbols *symbols)
         return;
     g_hash_table_unref(symbols->sites);
     g_hash_table_unref(symbols->homes);
+    g_clear_pointer(&symbols->module->twin, g_free);
     dwarf_free(symbols->dwarf);
     g_free(symbols);
 }

@@ -29,8 +29,8 @@ typedef struct {
     GHashTable *sites; /* PtxFunction to an array of a Site for each instruction */
 } Symbols;
 
-/* `module` must be freshly loaded, and is rewritten. */
-Symbols *symbols_new(DeviceModule *module, GError **error);
+/* `module` must be freshly loaded, and is rewritten. `source` is the text of its main file. */
+Symbols *symbols_new(DeviceModule *module, const char *source, GError **error);
 void symbols_free(Symbols *symbols);
 
 const Site *symbols_site(const Symbols *symbols, const PtxFunction *function,
@@ -38,6 +38,9 @@ const Site *symbols_site(const Symbols *symbols, const PtxFunction *function,
 
 /* NULL for a file of the toolkit. */
 const char *symbols_file(const Symbols *symbols, int number);
+
+/* Whether it is one of the learner's. */
+bool symbols_has_file(const Symbols *symbols, const char *path);
 
 /* Every point, as pointers to Site. */
 GPtrArray *symbols_points(const Symbols *symbols);

@@ -27,6 +27,17 @@ void trail_reset(Trail *trail)
     g_clear_pointer(&trail->product, g_free);
 }
 
+void trail_assign(Trail *fresh, const Trail *from)
+{
+    GArray *touches = fresh->touches;
+    *fresh = *from;
+    fresh->touches = touches;
+    fresh->product = from->product ? g_memdup2(from->product, from->product->bytes) : NULL;
+    for (guint i = 0; i < from->touches->len; i++)
+        if (g_array_index(from->touches, Touch, i).tick >= from->arrival_before)
+            g_array_append_val(touches, g_array_index(from->touches, Touch, i));
+}
+
 static void compare_with_footing(PointVisit *visit, const Footing *footing)
 {
     const Site *from = footing->site, *to = visit->site;

@@ -53,6 +53,8 @@ typedef struct {
 Trail *trail_new(void);
 void trail_free(Trail *trail);
 void trail_reset(Trail *trail);
+/* Leaves out the touches from before the warp's last two lines. */
+void trail_assign(Trail *fresh, const Trail *from);
 
 /* Fills in who is arriving and repeating. */
 void trail_visit(Trail *trail, PointVisit *visit);

@@ -36,7 +36,8 @@ static bool refuse_name(const DwarfScope *scope, int line, const char *name, GEr
 static bool refuse_unkept(const char *name, GError **error)
 {
     return error_set(error, ERROR_USAGE,
-                     "The compiler keeps %s nowhere, since this kernel makes no use of it.", name);
+                     "The compiler keeps %s nowhere: this kernel never uses it, or never sets it.",
+                     name);
 }
 
 static bool evaluate_constant(Evaluation *e, const char *text, Value *value, GError **error)

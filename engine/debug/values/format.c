@@ -51,7 +51,7 @@ void number_append(GString *text, Number number, ValueFormat format)
     uint64_t own_bits = number.bits & UINT64_MAX >> (64 - CHAR_BIT * CLAMP(type->bytes, 1, 8));
     if (format == 't')
         append_binary(text, own_bits);
-    else if (format == 'x' || (!format && type->kind == DWARF_POINTER))
+    else if (format == 'x' || (!format && type->target))
         g_string_append_printf(text, "0x%" PRIx64, own_bits);
     else if (type_is_real(type))
         append_real(text, number);
@@ -149,7 +149,11 @@ static void append_struct(Printer *printer, Value value)
 
 static void append_value(Printer *printer, Value value)
 {
-    if (type_is_scalar(value.type) || value.type->kind == DWARF_REFERENCE)
+    Number address;
+    if (value.type->kind == DWARF_REFERENCE && type_is_scalar(value.type->target) &&
+        value_fetch(printer->thread, value, &address) == CONTENTS_KNOWN)
+        append_scalar(printer, value_at(value.type->target, address.bits));
+    else if (type_is_scalar(value.type) || value.type->kind == DWARF_REFERENCE)
         append_scalar(printer, value);
     else if (value.type->kind == DWARF_ARRAY)
         append_array(printer, value);

@@ -151,7 +151,7 @@ struct Runner {
     LastAccess *last_accesses;      /* per instruction */
     GHashTable *touched;            /* Allocation to TouchedAllocation, to spare the mutex */
     GPtrArray *idle_blocks;
-    Residency *residency; /* the blocks that it is running: see run/grid.c */
+    Residency *residency; /* the blocks that it is running: see run/residency.h */
 
     int64_t fuel;           /* instructions until the next checkpoint */
     uint64_t changes;       /* how often memory has changed */

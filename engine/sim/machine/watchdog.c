@@ -33,6 +33,11 @@ void watchdog_stop(Block *block)
     g_clear_pointer(&block->watchdog.reaches, g_free);
 }
 
+size_t watchdog_reach_bytes(const GridPlan *plan)
+{
+    return sizeof(Reach) * plan->warp_count * plan->kernel->code->len;
+}
+
 void watchdog_note_access(Warp *warp, const Instruction *in, uint64_t address)
 {
     Watchdog *watchdog = &warp->block->watchdog;
@@ -75,6 +80,6 @@ void watchdog_review(Warp *warp, const Instruction *in)
     if (idle_work > options->idle_work_limit / SUSPECT_SHARE)
         grid_require_serial(warp);
     if (!watchdog->reaches && watchdog->work > UNWATCHED_WORK)
-        watchdog->reaches = g_new0(Reach, (size_t)plan->warp_count * plan->kernel->code->len);
+        watchdog->reaches = g_malloc0(watchdog_reach_bytes(plan));
     plan_review(block);
 }

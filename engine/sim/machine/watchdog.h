@@ -39,6 +39,8 @@ ALWAYS_INLINE void watchdog_charge_access(Warp *warp, const Request *request)
 
 void watchdog_start(Block *block);
 void watchdog_stop(Block *block);
+/* The size of a watchdog's `reaches`. */
+size_t watchdog_reach_bytes(const GridPlan *plan);
 
 /* For a valid global address, while the block's watchdog has `reaches`. */
 void watchdog_note_access(Warp *warp, const Instruction *in, uint64_t address);

@@ -7,7 +7,7 @@
 #include "engine/sim/machine/control.h"
 #include "engine/sim/machine/watchdog.h"
 #include "engine/sim/run/block.h"
-#include "engine/sim/run/standstill.h"
+#include "engine/sim/run/residency.h"
 
 enum {
     FUEL = 1 << 15, /* about a millisecond: shorter launches never start a thread */
@@ -16,25 +16,6 @@ enum {
     IDLE_WORK = 8000000,
     IDLE_SWEEPS = 64,
     BUSY_SWEEPS = 64, /* blocks that poll yet change memory get company after this many */
-};
-
-/* The blocks that a runner has under way: one cluster, and any that it turns out to wait for. They
- * take turns in sweeps. All of the progress is kept here, so that a pause loses none. */
-struct Residency {
-    GPtrArray *blocks;
-    uint64_t sweeps;
-
-    /* The sweep under way. */
-    guint next;              /* the block whose turn it is */
-    uint64_t turn_start;     /* that block's instructions when its turn began */
-    uint64_t changes_before; /* the runner's, when the sweep began */
-    bool polls_global;
-
-    /* Since memory last changed. */
-    uint64_t idle_work, idle_sweeps;
-    uint64_t registers; /* their digest, when a deadlock was last suspected */
-
-    Standstill standstill;
 };
 
 static Runner *runner_new(Grid *grid)

@@ -96,11 +96,20 @@ void verdict_report(const Step *step, uint32_t lane, TaintSource source, Sink si
     g_autofree char *message =
         g_strdup_printf("%s used %s, which was declared on line %d and has not been set. %s",
                         thread, name, variable->line, consequence);
+    SourceLine use = g_array_index(tracker->uses, SourceLine, source.use - 1);
+    FindingAccess user = {.block = step->warp->block->position,
+                          .thread =
+                              dim3_position(plan_of(step->warp)->launch->block, source.thread),
+                          .warp = source.thread / WARP_SIZE,
+                          .lane = source.thread % WARP_SIZE,
+                          .line = use.line};
     diagnose_add(tracker->findings,
                  (Finding){.kind = FINDING_UNINITIALIZED,
                            .severity = SEVERITY_ERROR,
                            .message = message,
                            .advice = (char *)advice_for(variable->type),
-                           .variable = name},
-                 g_array_index(tracker->uses, SourceLine, source.use - 1));
+                           .variable = name,
+                           .access_count = 1,
+                           .accesses = {user}},
+                 use);
 }
