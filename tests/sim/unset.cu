@@ -239,3 +239,48 @@ KERNEL(right_once)
         step = 1;
     atomicAdd(data + 100, step + atomicExch(&is_ready, 1) * 0);
 }
+
+KERNEL(chosen_by_unset)
+{
+    int most, best = 0;
+    for (int i = 0; i < 3; i++)
+        if (data[i] < most) // chosen_by_unset: most
+            best = i;
+    fresh[I] = best;
+}
+
+template <int LANES> __device__ void take_maximum(int *data, int *fresh)
+{
+    int most;
+    if (threadIdx.x < LANES)
+        most = data[I];
+    for (int step = 8; step > 0; step /= 2) {
+        int other = __shfl_down_sync(~0u, most, step);
+        if (other > most) // maximum_with_gaps: most
+            most = other;
+    }
+    if (threadIdx.x == 0)
+        fresh[blockIdx.x] = most;
+}
+
+KERNEL(maximum_with_gaps)
+{
+    take_maximum<12>(data, fresh);
+}
+
+KERNEL(right_maximum_of_half_a_warp)
+{
+    take_maximum<16>(data, fresh);
+}
+
+namespace {
+__device__ int trips = 3;
+
+KERNEL(private_half)
+{
+    half total;
+    for (int i = 0; i < trips; i++)
+        total += half(i); // private_half: total
+    fresh[I] = total;
+}
+}

@@ -27,7 +27,7 @@ TEST(each_use_is_named_at_its_line)
         assert_contains(outcome->summary, name);
         tried++;
     }
-    assert_int_equal(tried, 15);
+    assert_int_equal(tried, 18);
 }
 
 TEST(what_is_only_copied_or_dropped_is_no_mistake)
@@ -40,7 +40,7 @@ TEST(what_is_only_copied_or_dropped_is_no_mistake)
         assert_string_equal(outcome->summary, "");
         tried++;
     }
-    assert_int_equal(tried, 9);
+    assert_int_equal(tried, 10);
 }
 
 TEST(the_finding_follows_the_value)

@@ -100,7 +100,7 @@ const Allocation *module_variable(DeviceModule *module, int gpu, const char *sym
     /* The compiler numbers its own variables, such as strings, afresh in each build. */
     bool is_numbered = symbol[0] == '$' || g_str_has_prefix(symbol, "__");
     if (!known && module->original && !is_numbered)
-        known = module_variable(module->original, gpu, symbol);
+        known = module_variable(module->original, gpu, twin_symbol(module->original->ptx, symbol));
     for (guint i = 0; !known && i < module->ptx->variables->len; i++) {
         const PtxVariable *variable = module->ptx->variables->pdata[i];
         if (variable->space != PTX_SPACE_SHARED && strcmp(variable->name, symbol) == 0)
@@ -143,6 +143,21 @@ bool module_instruction_is_own(const DeviceModule *module, const PtxInstruction 
         if (!g_hash_table_contains(module->toolkit_files, GINT_TO_POINTER(place->file)))
             return true;
         at = place->inlined_at;
+    }
+    return false;
+}
+
+bool module_instruction_is_cub(const DeviceModule *module, const PtxInstruction *instruction)
+{
+    const PtxModule *ptx = module->ptx;
+    for (int at = instruction->location; at >= 0;) {
+        const PtxLocation *location = &g_array_index(ptx->locations, PtxLocation, at);
+        void *file = GINT_TO_POINTER(location->file);
+        if (!g_hash_table_contains(module->toolkit_files, file))
+            return false;
+        if (strstr(g_hash_table_lookup(ptx->files, file), "/cub/"))
+            return true;
+        at = location->inlined_at;
     }
     return false;
 }

@@ -55,5 +55,8 @@ SourceLine module_source_line(const DeviceModule *module, int location);
 /* Whether it has such a place. `instruction` may be NULL. */
 bool module_instruction_is_own(const DeviceModule *module, const PtxInstruction *instruction);
 
+/* CUB's own lines, and the toolkit's helpers inlined into them, but not the learner's functors. */
+bool module_instruction_is_cub(const DeviceModule *module, const PtxInstruction *instruction);
+
 /* The source name in a variable's symbol: "tile" for _ZZ9transposePKfPfE4tile. */
 char *variable_source_name(const char *symbol);

@@ -15,6 +15,9 @@ struct ModuleTwin {
 const ModuleTwin *twin_of(DeviceModule *module);
 void twin_free(ModuleTwin *twin);
 
+/* The other build's symbol for a kernel or a variable; `symbol` itself if it has none. */
+const char *twin_symbol(const PtxModule *other, const char *symbol);
+
 /* The type of a __shared__, __device__ or __constant__ variable; NULL if it is not known. */
 const DwarfType *twin_variable_type(const ModuleTwin *twin, const char *symbol, uint64_t bytes);
 /* What it says of one of the kernel's parameters; may be NULL. `twin` may be NULL for both. */

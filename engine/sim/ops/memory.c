@@ -77,22 +77,6 @@ void note_access(Decoder *d, const MemoryDetail *detail, uint32_t commuting_oper
     }
 }
 
-/* CUB's own lines, and the toolkit's helpers inlined into them, but not the learner's functors. */
-static bool is_cub_code(const Decoder *d)
-{
-    const PtxModule *ptx = d->module->ptx;
-    for (int at = d->ptx->location; at >= 0;) {
-        const PtxLocation *location = &g_array_index(ptx->locations, PtxLocation, at);
-        void *file = GINT_TO_POINTER(location->file);
-        if (!g_hash_table_contains(d->module->toolkit_files, file))
-            return false;
-        if (strstr(g_hash_table_lookup(ptx->files, file), "/cub/"))
-            return true;
-        at = location->inlined_at;
-    }
-    return false;
-}
-
 /* A plain load that feeds atomicCAS, or spares an atomicMax, expects to be out of date. */
 static bool precedes_own_atomic(const Decoder *d, const PtxOperand *address)
 {
@@ -138,7 +122,7 @@ static Transfer begin_transfer(Decoder *d, uint32_t address_index, uint8_t flags
     Merge merge = d->merged[d->at];
     t.in.memory = (MemoryDetail){.flags = flags,
                                  .ordering = strength.ordering,
-                                 .in_cub = is_cub_code(d),
+                                 .in_cub = module_instruction_is_cub(d->module, d->ptx),
                                  .width = (uint8_t)width,
                                  .element_bytes = (uint8_t)(d->type->bits / 8),
                                  .counted_width = merge.merged ? merge.width : (uint8_t)width,

@@ -181,6 +181,7 @@ void frames_begin(Tracker *tracker, Warp *warp)
     Step step = {.tracker = tracker, .warp = warp, .taints = warp->notes[TRACKER_SLOT]};
     const FunctionVariables *entry =
         own_variables_of(tracker->variables, kernel_entry(tracker->kernel)->ptx);
+    step.taints->choosing = 0;
     reset_registers(&step, entry, ALL_LANES);
     charge_frames(&step, entry);
     FOR_ACTIVE_LANES (lane, warp->alive)

@@ -145,6 +145,8 @@ Rule *rule_new(const DecodedKernel *kernel, const OwnVariables *variables, const
     rule->kind = in->is_refused ? RULE_COMPUTE : kind_of(&rule->op, rule->ptx);
     rule->data_operands = rule->op.mnemonic == PTX_BFE ? 1 : 2;
     sort_registers(rule);
+    if (rule->op.mnemonic == PTX_BRA && rule->ptx->guard >= 0)
+        rule->choice = choice_new(rule->function, rule->ptx);
     if (rule->kind == RULE_STORE) {
         rule->copy_place = place_in_copy(block, rule->ptx);
         rule->is_printed = feeds_printf(block, rule->ptx);
@@ -156,6 +158,7 @@ void rule_free(Rule *rule)
 {
     if (!rule)
         return;
+    g_clear_pointer(&rule->choice, choice_free);
     g_array_unref(rule->results);
     g_array_unref(rule->sources);
     g_array_unref(rule->addresses);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/sim/code/opcode.h"
-#include "engine/sim/unset/variables.h"
+#include "engine/sim/unset/choice.h"
 
 typedef enum {
     RULE_COMPUTE, /* an unset bit in any source spoils all of the results */
@@ -39,6 +39,7 @@ typedef struct {
     /* Its registers, by their numbers in the kernel; the guard is not among them. */
     GArray *results, *sources, *addresses;
 
+    Choice *choice; /* of a branch; may be NULL */
     uint32_t data_operands;
     CopyPlace copy_place;
     bool is_printed; /* it stores an argument of printf */

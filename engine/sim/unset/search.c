@@ -69,17 +69,6 @@ static void check_operands(const Step *step, const GArray *registers, Sink sink)
                        joined_taint(step, registers, first_lane(lanes)).source, sink, NULL);
 }
 
-static void check_guard(const Step *step)
-{
-    const Rule *rule = step->rule;
-    const RegisterTaint *guard =
-        &step->taints->registers[rule->function->first_register + (uint32_t)rule->ptx->guard];
-    uint32_t lanes = guard->tainted & step->warp->active;
-    if (lanes)
-        verdict_report(step, first_lane(lanes), guard->lanes[first_lane(lanes)].source, SINK_BRANCH,
-                       NULL);
-}
-
 static void enforce_allowance(const Tracker *tracker, Warp *warp)
 {
     bool has_lead = tracker->uses->len > 0 && g_hash_table_size(tracker->reported) == 0;
@@ -108,8 +97,8 @@ static void hear_instruction(void *context, const InstructionEvent *event)
     Tracker *tracker = context;
     Step step = tracker_step(tracker, event->warp, event->in, event->lanes);
     const Rule *rule = step.rule;
-    if (rule->ptx->guard >= 0)
-        check_guard(&step);
+    if (rule->ptx->guard >= 0 || step.taints->choosing)
+        guards_follow(&step);
     check_operands(&step, rule->addresses, SINK_ADDRESS);
     if (rule->kind == RULE_BRANCH)
         check_operands(&step, rule->sources, SINK_BRANCH);
@@ -163,7 +152,10 @@ static void run_samples(Tracker *tracker, const Launch *launch)
 static bool search_twin(const ModuleTwin *twin, Launch launch, Findings *findings)
 {
     launch.module = twin->module;
-    const DecodedKernel *kernel = module_kernel(twin->module, launch.gpu, launch.kernel->symbol);
+    KernelInfo renamed = *launch.kernel;
+    renamed.symbol = (char *)twin_symbol(twin->module->ptx, renamed.symbol);
+    launch.kernel = &renamed;
+    const DecodedKernel *kernel = module_kernel(twin->module, launch.gpu, renamed.symbol);
     if (!kernel)
         return false;
     Tracker tracker = {.kernel = kernel,

@@ -16,6 +16,11 @@ typedef struct {
     const Rule *exchanges[WARP_SIZE];
     uint32_t partners[WARP_SIZE]; /* the lanes that each takes from */
 
+    /* The lanes that are within a choice which they made on an unset value. */
+    uint32_t choosing;
+    const Choice *choices[WARP_SIZE];
+    Taint choice_taints[WARP_SIZE];
+
     /* Of the struct that is being stored: the lanes that have stored something that is set. */
     uint32_t copied_set;
 } WarpTaints;
@@ -70,6 +75,10 @@ Taint taint_extended(Taint taint, const Type *type);
 void registers_follow(const Step *step);
 void registers_hear_exchange(void *context, const WarpEvent *event);
 
+/* ---- guards.c ---- */
+
+void guards_follow(const Step *step);
+
 /* ---- memory.c ---- */
 
 void memory_hear_access(void *context, const AccessEvent *event);
@@ -78,6 +87,9 @@ void frames_follow(const Step *step);
 void frames_begin(Tracker *tracker, Warp *warp);
 
 /* ---- verdict.c ---- */
+
+/* Whether the learner wrote the instruction itself, and not only a call that led to it. */
+bool step_is_in_own_line(const Step *step);
 
 /* The same taint, once the step has computed with it. */
 Taint taint_used(const Step *step, uint32_t lane, Taint taint);

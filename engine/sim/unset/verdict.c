@@ -1,6 +1,7 @@
 /* An unset value is a mistake once it makes a difference. The finding goes to the line that first
  * computed with it, which is where the learner took it for set. */
 #include "engine/sim/check/diagnose.h"
+#include "engine/sim/ops/ops.h"
 #include "engine/sim/unset/tracker.h"
 
 static uint16_t thread_of(const Step *step, uint32_t lane)
@@ -22,12 +23,41 @@ static uint16_t number_use(const Step *step, uint32_t lane)
     return (uint16_t)uses->len;
 }
 
+bool step_is_in_own_line(const Step *step)
+{
+    const DeviceModule *module = plan_of(step->warp)->launch->module;
+    int at = step->rule->ptx->location;
+    return at >= 0 &&
+           !g_hash_table_contains(
+               module->toolkit_files,
+               GINT_TO_POINTER(g_array_index(module->ptx->locations, PtxLocation, at).file));
+}
+
+static bool works_for_cub(const Step *step, uint32_t lane)
+{
+    const DeviceModule *module = plan_of(step->warp)->launch->module;
+    size_t frame = (size_t)(current_frame(step->warp, lane) - local_memory(step->warp, lane));
+    for (const Instruction *in = step->in; in;) {
+        const PtxInstruction *ptx = instruction_ptx(step->tracker->kernel, in);
+        if (module_instruction_is_cub(module, ptx))
+            return true;
+        in = frame > 0 && !module_instruction_is_own(module, ptx)
+                 ? frame_call_site(step->warp, lane, frame)
+                 : NULL;
+        frame -= in ? ((const Call *)in->extra)->caller->frame_bytes : 0;
+    }
+    return false;
+}
+
 Taint taint_used(const Step *step, uint32_t lane, Taint taint)
 {
-    if (taint.bits && taint.source.use == NOT_USED) {
-        taint.source.use = number_use(step, lane);
-        taint.source.thread = thread_of(step, lane);
-    }
+    if (!taint.bits || taint.source.use != NOT_USED)
+        return taint;
+    /* Its scans add the spare items of a partial tile, and subtract them again. */
+    if (works_for_cub(step, lane))
+        return (Taint){0};
+    taint.source.use = number_use(step, lane);
+    taint.source.thread = thread_of(step, lane);
     return taint;
 }
 
@@ -85,7 +115,9 @@ void verdict_report(const Step *step, uint32_t lane, TaintSource source, Sink si
     const DwarfVariable *variable = own_variable(tracker->variables, source.variable)->dwarf;
     if (!is_first_for(tracker, variable))
         return;
-    source = taint_used(step, lane, (Taint){1, source}).source;
+    if (source.use == NOT_USED)
+        source = (TaintSource){source.offset, source.variable, number_use(step, lane),
+                               thread_of(step, lane)};
     g_auto(Place) place = store ? place_of_access(store, lane) : (Place){0};
     g_autofree char *name = name_of(variable, source.offset);
     g_autofree char *thread =
