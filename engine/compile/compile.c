@@ -83,6 +83,17 @@ Program *compile_kernels(const CompileRequest *request, Findings *findings, GErr
     return debugging_as_requested(program, request, NULL, error);
 }
 
+Program *compile_for_debugging_quickly(const CompileRequest *request)
+{
+    g_autoptr(Source) source = source_open(request, NULL);
+    if (!source || !source->toolkit->nvrtc)
+        return NULL;
+    source->for_debugging = true;
+    g_autoptr(Output) output = nvrtc_compile(source, NULL);
+    return output && output->succeeded && output->ptx ? kernels_describe(source, output, NULL)
+                                                      : NULL;
+}
+
 Program *compile_for_debugging(const CompileRequest *request, const char *const *options,
                                Findings *findings, GError **error)
 {

@@ -96,6 +96,11 @@ Disassembly *disassembly_start(const Toolkit *toolkit, GBytes *cubin, GError **e
 /* Stops it if it is still running. */
 void disassembly_free(Disassembly *disassembly);
 
+/* ---- compile.c ---- */
+
+/* As compile_for_debugging, with NVRTC or not at all. */
+Program *compile_for_debugging_quickly(const CompileRequest *request);
+
 /* ---- twin.c ---- */
 
 /* `options` are as for compile_for_debugging. */

@@ -2,6 +2,7 @@
 
 #include "engine/base/text.h"
 #include "engine/compile/declarations.h"
+#include "engine/compile/device_only.h"
 #include "engine/compile/internal.h"
 
 #include <string.h>
@@ -70,16 +71,47 @@ static char *with_marks(const char *text)
     return g_string_free(g_string_append(marked, text + copied), FALSE);
 }
 
+static CompileRequest request_for(const Twin *twin, const char *text)
+{
+    return (CompileRequest){.path = twin->path,
+                            .text = text,
+                            .name = twin->name,
+                            .model = &twin->model,
+                            .include_dirs = (const char *const *)twin->include_dirs,
+                            .defines = (const char *const *)twin->defines,
+                            .trusted = twin->trusted};
+}
+
 static Program *build(const Twin *twin, const char *text)
 {
-    CompileRequest request = {.path = twin->path,
-                              .text = text,
-                              .name = twin->name,
-                              .model = &twin->model,
-                              .include_dirs = (const char *const *)twin->include_dirs,
-                              .defines = (const char *const *)twin->defines,
-                              .trusted = twin->trusted};
+    CompileRequest request = request_for(twin, text);
     return compile_for_debugging(&request, (const char *const *)twin->options, NULL, NULL);
+}
+
+/* NVRTC knows none of nvcc's options, and gives other symbols to what is private to a file. */
+static bool suits_nvrtc(const Program *program)
+{
+    for (char **option = program->twin->options; *option; option++)
+        if (!g_str_has_prefix(*option, "-Xcompiler="))
+            return false;
+    for (int i = 0; i < program->kernel_count; i++)
+        if (strchr(program->kernels[i].name, '<'))
+            return false;
+    return !strstr(program->ptx, "_INTERNAL_") && !strstr(program->ptx, "_GLOBAL__N_");
+}
+
+/* For a whole program, nvcc would take nearly as long as it did the first time. */
+static Program *build_without_host_code(const Program *program, const char *text)
+{
+    if (!program->twin->options || !suits_nvrtc(program))
+        return NULL;
+    g_autofree char *device_text = device_only_text(text);
+    CompileRequest request = request_for(program->twin, device_text);
+    g_autoptr(Program) built = compile_for_debugging_quickly(&request);
+    for (int i = 0; built && i < program->kernel_count; i++)
+        if (!program_find_kernel(built, program->kernels[i].symbol, NULL))
+            return NULL;
+    return g_steal_pointer(&built);
 }
 
 const Program *program_twin(const Program *program)
@@ -90,7 +122,7 @@ const Program *program_twin(const Program *program)
     if (!twin->was_built) {
         twin->was_built = true;
         g_autofree char *marked = with_marks(twin->text);
-        twin->program = build(twin, marked);
+        twin->program = build_without_host_code(program, marked) ?: build(twin, marked);
         /* What looked like a declaration may have been something else. */
         if (!twin->program && !g_str_equal(marked, twin->text))
             twin->program = build(twin, twin->text);

@@ -1,5 +1,6 @@
 /* Which declarations make the simulator search for unset values. */
 #include "engine/compile/declarations.h"
+#include "engine/compile/device_only.h"
 #include "tests/support/test.h"
 
 static char *doubts_in(const char *text)
@@ -62,11 +63,21 @@ TEST(a_macro_may_stand_for_the_keyword)
     assert_string_equal(names, "a");
 }
 
+TEST(host_functions_can_be_left_out)
+{
+    g_autofree char *text = device_only_text("#include <vector>\nstruct S { int a; };\n"
+                                             "int f() {\n#ifdef X\n\"s\"; }\n#endif\n"
+                                             "__global__ void k() { g(); }");
+    assert_string_equal(text, "\nstruct S { int a; };\n         \n#ifdef X\n      \n#endif\n"
+                              "__global__ void k() { g(); }");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_what_is_plainly_set_is_passed_over),
         cmocka_unit_test(host_code_and_comments_are_not_read),
+        cmocka_unit_test(host_functions_can_be_left_out),
         cmocka_unit_test(a_macro_may_stand_for_the_keyword),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
