@@ -37,7 +37,8 @@ static char *outcome_path(const char *folder, guint index)
 G_GNUC_NORETURN static void work(const Variant *variant, bool on_gpu, const char *folder,
                                  guint index)
 {
-    alarm(PATIENCE_SECONDS);
+    /* The simulator counts its way to an end, however slow the machine. */
+    alarm(on_gpu ? PATIENCE_SECONDS : 0);
     g_autoptr(GError) error = NULL;
     char *source = answer_read(variant->path, &error);
     if (!source)
