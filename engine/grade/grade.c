@@ -163,6 +163,8 @@ static void conclude(GradeJob *job)
     else
         explain_death(job, status, &error);
     if (report) {
+        if (report->awaits_why)
+            report_add_note(report, "The search for the reason broke off. The verdict stands.");
         report->awaits_why = false;
         report_free(job->report);
         job->report = report;
