@@ -21,13 +21,15 @@ static void reach(Sweep *sweep, Label label, SourceUse use, float weight)
         weight;
 }
 
-static void note_pair(Sweep *sweep, Label left, Label right)
+/* False unless they are two different sources, or functions of those. */
+static bool note_pair(Sweep *sweep, Label left, Label right)
 {
     Label a = lineage_sole_source(sweep->lineage, left),
           b = lineage_sole_source(sweep->lineage, right);
     SourcePair pair = {label_source(MIN(a, b)), label_source(MAX(a, b))};
     if (a != NO_LABEL && b != NO_LABEL)
         g_array_append_val(sweep->ancestry->pairs, pair);
+    return a != NO_LABEL && b != NO_LABEL && a != b;
 }
 
 static void note_tensor_pairs(Sweep *sweep, const Label *factors)
@@ -47,10 +49,7 @@ static void note_operation(Sweep *sweep, Label label)
     const Label *parents = lineage_parents(sweep->lineage, node);
     Ancestry *ancestry = sweep->ancestry;
     switch ((NodeKind)node->kind) {
-    case NODE_MULTIPLY:
-        note_pair(sweep, parents[0], parents[1]);
-        sweep->is_sum &= parents[0] != NO_LABEL && parents[1] != NO_LABEL;
-        break;
+    case NODE_MULTIPLY: sweep->is_sum &= note_pair(sweep, parents[0], parents[1]); break;
     case NODE_TENSOR: note_tensor_pairs(sweep, parents); break;
     case NODE_TRUNCATE:
         ancestry->truncation = ancestry->truncation ?: label;

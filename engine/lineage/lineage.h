@@ -87,6 +87,12 @@ typedef struct {
 /* The address of an area that is not in memory at present. */
 #define LINEAGE_NOWHERE (UINT64_C(1) << 63)
 
+/* Of a shared array. All zeros when it is not known. */
+typedef struct {
+    uint32_t element_bytes, rank;
+    uint32_t extents[4];
+} SharedShape;
+
 /* An instruction of one launch, or a call in host code. Its strings are interned. */
 typedef struct {
     const char *kernel, *call; /* one of them is NULL */
@@ -96,6 +102,7 @@ typedef struct {
     Dim3 grid, block;
     const LineageArea *area; /* that it accesses, */
     const char *shared;      /* or else the shared variable; both may be NULL */
+    SharedShape shape;
 } LineageSite;
 
 typedef struct {
@@ -118,8 +125,9 @@ typedef struct Lineage {
     GArray *sites;    /* LineageSite */
     GPtrArray *areas; /* LineageArea */
     uint32_t source_count, launch_count;
-    uint64_t room; /* bytes that it may still take */
-    bool is_full;  /* it ran out of room, so its labels mean nothing */
+    uint64_t room;     /* bytes that it may still take */
+    bool wants_shapes; /* of shared arrays, which may take another run of the compiler */
+    bool is_full;      /* it ran out of room, so its labels mean nothing */
 } Lineage;
 
 Lineage *lineage_new(void);

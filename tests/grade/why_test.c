@@ -49,7 +49,11 @@ TEST(a_value_is_followed_through_each_way_of_moving_it)
         g_autoptr(Report) report =
             grade_texts(script, source, (GradeRequest){.only_case = choice, .explains = true},
                         (const char *[]){"solution.cu", solution, NULL});
-        assert_contains(first_element(report)->summary, summaries[way]);
+        const WhyElement *element = first_element(report);
+        assert_contains(element->summary, summaries[way]);
+        if (way == 1)
+            assert_string_equal(((WhyStep *)element->route->pdata[1])->text,
+                                "It stores that in square[3][7].");
     }
 }
 

@@ -26,9 +26,10 @@ __global__ void __cluster_dims__(2) same(const float *x, float *y, int way, int 
     float own = x[32 * blockIdx.x + t], value = 0;
     unsigned word = packed(x, t), *words = (unsigned *)tile;
     if (way == 1) {
-        tile[t] = own;
+        __shared__ float square[4][9];
+        square[t / 8][t % 8] = own;
         __syncthreads();
-        value = tile[31 - t];
+        value = square[3 - t / 8][7 - t % 8];
     } else if (way == 2) {
         value = __shfl_xor_sync(~0u, own, 2);
     } else if (way == 3) {

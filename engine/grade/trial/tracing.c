@@ -5,10 +5,11 @@ static void clear_array(void *traced)
     g_free(((TracedArray *)traced)->initial);
 }
 
-Tracing *tracing_new(void)
+Tracing *tracing_new(bool is_learners)
 {
     Tracing *tracing = g_new(Tracing, 1);
     *tracing = (Tracing){lineage_new(), .arrays = g_array_new(FALSE, FALSE, sizeof(TracedArray))};
+    tracing->lineage->wants_shapes = is_learners;
     g_array_set_clear_func(tracing->arrays, clear_array);
     return tracing;
 }

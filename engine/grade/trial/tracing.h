@@ -16,7 +16,8 @@ typedef struct {
     Expectation unmet; /* that failed the case, with its arrays anchored; else zeros */
 } Tracing;
 
-Tracing *tracing_new(void);
+/* Only the learner's code is ever described, and needs the shapes of its arrays. */
+Tracing *tracing_new(bool is_learners);
 void tracing_free(Tracing *tracing);
 
 /* Makes sources of the elements of the array, which lies at `address` or, until a program is given

@@ -279,7 +279,7 @@ Trial *trial_run_file(Session *session, const CaseSpec *subject, TrialWay way, c
         .subject = file,
         .way = way,
         .seed = seed,
-        .tracing = session->traces_values ? tracing_new() : NULL,
+        .tracing = session->traces_values ? tracing_new(file == NULL) : NULL,
         .findings = findings_new(),
         .launches = g_ptr_array_new_with_free_func((GDestroyNotify)profile_free),
         .baseline_launches = g_ptr_array_new_with_free_func((GDestroyNotify)profile_free),

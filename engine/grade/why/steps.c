@@ -81,10 +81,22 @@ static Label previous_label(const Walk *walk)
     return g_array_index(walk->route, Label, walk->at - 1);
 }
 
+static char *shared_element_name(const LineageSite *site, uint32_t index)
+{
+    GString *name = g_string_new(NULL);
+    for (uint32_t i = site->shape.rank; i-- > 0; index /= site->shape.extents[i]) {
+        g_autofree char *subscript = g_strdup_printf("[%u]", index % site->shape.extents[i]);
+        g_string_prepend(name, subscript);
+    }
+    return g_string_free(g_string_prepend(name, site->shared), FALSE);
+}
+
 static char *place_name(const Walk *walk)
 {
     if (walk->site->area)
         return lineage_element_name(walk->site->area, walk->node->place);
+    if (walk->site->shape.element_bytes > 0)
+        return shared_element_name(walk->site, walk->node->place);
     if (walk->site->shared)
         return g_strdup_printf("element %u of shared %s", walk->node->place, walk->site->shared);
     return g_strdup("a table");

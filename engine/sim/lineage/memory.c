@@ -65,7 +65,10 @@ static LineageNode node_in(const Moment *at, NodeKind kind, uint32_t lane, Stret
 {
     LineageNode node = moment_node(at, kind, lane);
     bool has_type = memory.area && (memory.area->is_source || memory.area->element_bytes > 1);
-    node.place = (uint32_t)(memory.offset / (has_type ? memory.area->element_bytes : value_bytes));
+    uint32_t element_bytes = has_type
+                                 ? memory.area->element_bytes
+                                 : lineage_site(at->tracer->lineage, &node)->shape.element_bytes;
+    node.place = (uint32_t)(memory.offset / (element_bytes ?: value_bytes));
     return node;
 }
 

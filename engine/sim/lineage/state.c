@@ -1,6 +1,7 @@
 #include "engine/sim/lineage/state.h"
 
 #include "engine/sim/decode/facts.h"
+#include "engine/sim/machine/twin.h"
 
 static void note_result(void *context, G_GNUC_UNUSED uint32_t index, bool is_set)
 {
@@ -59,6 +60,20 @@ void tracer_free(void *context)
 
 /* ---- Nodes ---- */
 
+static SharedShape shape_of(const Tracer *tracer, const SharedVariable *variable)
+{
+    SharedShape shape = {0};
+    if (!variable || variable->dynamic || !tracer->lineage->wants_shapes)
+        return shape;
+    const DwarfType *type = twin_variable_type(twin_of(tracer->plan->launch->module),
+                                               variable->ptx->name, variable->ptx->bytes);
+    for (; type && type->kind == DWARF_ARRAY && shape.rank < G_N_ELEMENTS(shape.extents);
+         type = type->target)
+        shape.extents[shape.rank++] = (uint32_t)MAX(type->count, 1);
+    shape.element_bytes = type ? (uint32_t)type->bytes : 0;
+    return shape;
+}
+
 void moment_use_memory(const Moment *at, const LineageArea *area, const SharedVariable *variable)
 {
     const void *memory = area ? (const void *)area : variable;
@@ -75,7 +90,8 @@ void moment_use_memory(const Moment *at, const LineageArea *area, const SharedVa
                         .grid = plan->launch->grid,
                         .block = plan->launch->block,
                         .area = area,
-                        .shared = g_intern_string(shared)};
+                        .shared = g_intern_string(shared),
+                        .shape = shape_of(at->tracer, variable)};
     at->rule->site = lineage_add_site(at->tracer->lineage, &site);
     at->rule->memory = memory;
 }
