@@ -40,6 +40,7 @@ static void element_free(void *pointer)
 static void case_clear(WhyCase *subject)
 {
     g_free(subject->name);
+    g_free(subject->choice);
     g_free(subject->options);
     g_free(subject->message);
 }
@@ -161,6 +162,7 @@ static void code_case(Codec codec, const char *key, WhyCase *subject)
         return;
     codec = code_object(codec, key);
     code_string(codec, "name", &subject->name);
+    code_string(codec, "case", &subject->choice);
     code_string(codec, "options", &subject->options);
     code_bool(codec, "whole_numbers", &subject->whole_numbers);
     code_string(codec, "message", &subject->message);

@@ -44,6 +44,7 @@ typedef struct {
 
 typedef struct {
     char *name;    /* NULL if there is no such case */
+    char *choice;  /* as for --case */
     char *options; /* of `check`, to run it again */
     char *message;
     bool whole_numbers;

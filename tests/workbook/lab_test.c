@@ -138,7 +138,10 @@ TEST(a_wrong_value_leads_to_its_line)
     await_text("Yours read x[1]; a right answer reads x[0].");
     terminal_press("C-p Down");
     await_text("Yours read x[15]; a right answer reads x[14].");
-    terminal_press("Left Enter");
+    terminal_press("Left F10");
+    await_text("thread 14 of block 0");
+    await_text("4▶");
+    terminal_press("Escape C-p Enter");
     await_text("double.cu:4:");
     terminal_quit();
     terminal_run("test $(grep -c attempt work/progress/labs/double.jsonl) = 1");

@@ -76,6 +76,11 @@ char *scene_launch_name(const Scene *scene);
 /* Adds the picture. False if part of a row had to be cut off. */
 bool scene_draw(const Scene *scene, StyledText *out);
 
+/* why.c */
+
+/* The step of a wrong value's way that is in view; NULL in any other picture. */
+const WhyStep *scene_why_step(const Scene *scene);
+
 /* relevant.c */
 
 /* Turns to the picture that explains the failure, or else a large waste. False if none does.

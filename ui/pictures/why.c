@@ -25,12 +25,18 @@ static void list_stops(const Scene *scene, Axis axis, GArray *stops)
                         (int)(axis == AXIS_ITEM ? why->elements : element_of(scene)->route)->len);
 }
 
-static int line_in_view(const Scene *scene)
+const WhyStep *scene_why_step(const Scene *scene)
 {
+    if (scene->picture != &why_picture)
+        return NULL;
     const WhyElement *element = element_of(scene);
     guint chosen = (guint)scene->at[AXIS_STEP];
-    const WhyStep *step =
-        chosen < element->route->len ? element->route->pdata[chosen] : element->store;
+    return chosen < element->route->len ? element->route->pdata[chosen] : element->store;
+}
+
+static int line_in_view(const Scene *scene)
+{
+    const WhyStep *step = scene_why_step(scene);
     return step ? own_line(scene->report, step->file, step->line) : 0;
 }
 

@@ -361,6 +361,10 @@ void debugging_open(App *app, const DebugWishes *wishes)
         self->console = console_new(self->session.debugger, debugging_console_width(screen_area()));
         self->console.is_quiet = true;
         begin_at(self, wishes->finding);
+        if (wishes->breakpoint) {
+            execute(self, "tbreak %s", wishes->breakpoint);
+            execute(self, "run");
+        }
     }
     set_busy(self, false);
     self->view.closed = !app_report(app, error);

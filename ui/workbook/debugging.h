@@ -12,6 +12,7 @@ typedef struct {
                             /* Called as it closes, if the learner wants a line of that. */
     void (*edit)(void *context, int line);
     void *context;
+    const char *breakpoint; /* to run to instead, as for `tbreak`; may be NULL */
 } DebugWishes;
 
 /* Says why, if it cannot. */

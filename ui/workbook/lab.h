@@ -114,6 +114,8 @@ void lab_show_pictures(LabView *lab, const Picture *picture);
 
 /* lab_debugging.c. At the finding in view, or else on the case that failed. */
 void lab_debug(LabView *self);
+/* At a step of the report's explanation, in the case that was traced. NULL is as lab_debug. */
+void lab_debug_step(LabView *self, const WhyStep *step);
 
 /* lab_dialogs.c */
 void lab_show_hints(LabView *self);

@@ -35,7 +35,20 @@ static void edit(void *context, int line)
     self->focus = PANE_CODE;
 }
 
+static char *breakpoint_at(const WhyStep *step)
+{
+    return g_strdup_printf("%d if threadIdx.x == %u && threadIdx.y == %u && threadIdx.z == %u && "
+                           "blockIdx.x == %u && blockIdx.y == %u && blockIdx.z == %u",
+                           step->line, step->thread.x, step->thread.y, step->thread.z,
+                           step->block.x, step->block.y, step->block.z);
+}
+
 void lab_debug(LabView *self)
+{
+    lab_debug_step(self, NULL);
+}
+
+void lab_debug_step(LabView *self, const WhyStep *step)
 {
     lab_sync(self);
     g_autofree char *source = self->bench ? bench_assemble(self) : lab_text_as_checked(self);
@@ -55,5 +68,14 @@ void lab_debug(LabView *self)
         request.only_case = finding ? NULL : failed_case(self->report);
         request.seed = self->report ? self->report->seed : 1;
     }
-    debugging_open(self->view.app, &(DebugWishes){request, finding, self->file->path, edit, self});
+    bool is_reachable = step && step->kernel && g_strcmp0(step->file, self->report->file) == 0 &&
+                        !lab_is_stale(self);
+    g_autofree char *breakpoint = is_reachable ? breakpoint_at(step) : NULL;
+    if (step) {
+        const WhyCase *traced = &report_focus(self->report)->why->traced;
+        request.only_case = traced->choice;
+        request.whole_numbers = traced->whole_numbers;
+    }
+    debugging_open(self->view.app, &(DebugWishes){request, step ? NULL : finding, self->file->path,
+                                                  edit, self, breakpoint});
 }

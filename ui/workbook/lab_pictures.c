@@ -110,6 +110,8 @@ static void describe(const PicturesView *self, Chrome *chrome)
             chrome_hint(chrome, actions[axis], scene->picture->axes[axis]);
     if (scene_line(scene) > 0)
         chrome_hint(chrome, ACT_ACCEPT, "to code");
+    if (scene_why_step(scene))
+        chrome_hint(chrome, ACT_DEBUG, "debug");
     Scene next = *scene;
     if (scene_next_launch(&next))
         chrome_hint(chrome, ACT_NEXT_LAUNCH, "launch");
@@ -208,7 +210,7 @@ static bool act(View *view, Action action, G_GNUC_UNUSED Key key)
     case ACT_PTX: scene_show(&self->scene, &ptx_picture, line); break;
     case ACT_DEBUG:
         view->closed = true;
-        lab_debug(self->lab);
+        lab_debug_step(self->lab, scene_why_step(&self->scene));
         break;
     case ACT_NEXT_MODEL: lab_next_model(self->lab); break;
     case ACT_PAGE_DOWN:

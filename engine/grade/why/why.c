@@ -25,6 +25,7 @@ static WhyCase describe_case(const Inquiry *inquiry, Variant variant, const Tria
     const Session *session = inquiry->session;
     g_autofree char *choice = sizes_spell_choice(session->lua, session->spec, variant.subject);
     return (WhyCase){.name = g_strdup(variant.subject->name),
+                     .choice = g_strdup(choice),
                      .options = g_strdup_printf("--case %s%s --seed %" PRIu64, choice,
                                                 variant.whole_numbers ? " --whole-numbers" : "",
                                                 session->request->seed),
