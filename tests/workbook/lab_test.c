@@ -133,13 +133,13 @@ TEST(a_wrong_value_leads_to_its_line)
 {
     open_code("wb");
     terminal_type(
-        "\nfloat v = x[(threadIdx.x + 1) % n];\nif (threadIdx.x < n) y[threadIdx.x] = v + v;");
+        "\nfloat v = x[(threadIdx.x + 1) % n];\nif (threadIdx.x < n) y[threadIdx.x] = v + 100;");
     terminal_press("C-r");
     await_text("Yours read x[1]; a right answer reads x[0].");
     terminal_press("C-p Down");
-    await_text("Yours read x[15]; a right answer reads x[14].");
+    await_text("Yours read x[14]; a right answer reads x[13].");
     terminal_press("Left F10");
-    await_text("thread 14 of block 0");
+    await_text("thread 13 of block 0");
     await_text("4▶");
     terminal_press("Escape C-p Enter");
     await_text("double.cu:4:");

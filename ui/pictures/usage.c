@@ -7,7 +7,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { GAP = 3, WIDEST_VALUE = 7 };
+enum { GAP = 3, FEWEST_ROWS = 3, WIDEST_VALUE = 7 };
 
 /* Neighbouring rows or columns that share a cell. */
 typedef struct {
@@ -66,6 +66,11 @@ static void choose_rows(Plan *plan, uint64_t room)
             g_array_append_vals(plan->rows, &(Band){row, 1}, 1);
     if (plan->rows->len > room)
         cut_into_bands(plan->rows, used, divide_up(used.count, room));
+    /* A row alone would pass for the whole matrix. */
+    if (plan->rows->len == 1)
+        cut_into_bands(
+            plan->rows,
+            (Band){MIN(used.first - MIN(used.first, 1), all.count - FEWEST_ROWS), FEWEST_ROWS}, 1);
 }
 
 /* 0 if some are missing, or too long. */
@@ -196,7 +201,7 @@ static void draw_stacked(Drawing *out, const Plan *plan)
 
 void usage_draw(Drawing *out, const WhyInput *input, bool is_compared, int rows)
 {
-    enum { HEADING_ROWS = 2, FEWEST_ROWS = 3, STACKED_LABEL = 9 };
+    enum { HEADING_ROWS = 2, STACKED_LABEL = 9 };
     g_autoptr(GArray) row_bands = g_array_new(FALSE, FALSE, sizeof(Band));
     g_autoptr(GArray) column_bands = g_array_new(FALSE, FALSE, sizeof(Band));
     Plan plan = {
