@@ -75,6 +75,14 @@ TEST(a_sample_finds_where_the_busy_blocks_end)
     }
 }
 
+TEST(a_large_grid_with_one_busy_block_is_told_to_share_the_work)
+{
+    RUN(.argument = "front", .sampled = true, .traced_kernels = 1);
+    const GArray *gains = launch_of(&result, 0)->cycles->gains;
+    assert_true(gains->len > 0);
+    assert_int_equal(g_array_index(gains, Gain, 0).kind, GAIN_MORE_BLOCKS);
+}
+
 /* A block keeps its shared memory until its last warp exits, but not its other warps' slots. */
 TEST(warps_that_exit_make_room_for_more_blocks)
 {
@@ -158,6 +166,7 @@ int main(void)
         cmocka_unit_test(work_drawn_from_a_counter_is_spread_over_the_sms),
         cmocka_unit_test(one_busy_block_sets_the_time_wherever_it_is),
         cmocka_unit_test(a_sample_finds_where_the_busy_blocks_end),
+        cmocka_unit_test(a_large_grid_with_one_busy_block_is_told_to_share_the_work),
         cmocka_unit_test(warps_that_exit_make_room_for_more_blocks),
         cmocka_unit_test(warps_that_add_to_one_shared_word_undo_each_others_tries),
         cmocka_unit_test(advice_foretells_what_the_cure_gives),

@@ -278,7 +278,7 @@ Estimate study_run(const Study *study, const SmJob *job)
         MIN(study->grid_work / (double)study->grid_blocks /
                 MAX(largest_load(study->evidence.loads, study->evidence.load_count).total, 1),
             1);
-    double saturated = cycles * (filled < 1 ? filled * evenness : 1);
+    double saturated = cycles * MIN(filled * evenness, 1);
     for (Resource resource = 0; resource < RESOURCE_COUNT; resource++) {
         double busy = whole_gpu_cycles(job, &sm, resource) * scale;
         estimate.use[resource] = busy / costs->hertz / estimate.seconds;
