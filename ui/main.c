@@ -119,7 +119,7 @@ static void split_short_options(const Command *command, GPtrArray *words)
 /* gdb's long options take one dash too, as in -ex. */
 static void double_lone_dashes(const Command *command, GPtrArray *words)
 {
-    for (guint at = 1; at < words->len; at++) {
+    for (guint at = 1; command == &debug_command && at < words->len; at++) {
         const char *word = words->pdata[at];
         for (const GOptionEntry *option = command->options; option && option->long_name; option++) {
             g_autofree char *doubled = g_strconcat("--", option->long_name, NULL);

@@ -16,7 +16,7 @@ enum { TEXT_WIDTH = 80 };
 enum { IDLE_WORK = 256 * 1000 * 1000 };
 
 typedef struct {
-    GBytes *last_build;
+    ImageWriter writer;
     const char *case_name;
 } Recorder;
 
@@ -63,7 +63,7 @@ static void record_launch(void *context, const Launch *launch)
     if (!launch->module->program->debugged)
         return;
     g_autoptr(Findings) unset = find_unset_variables(launch);
-    if (!image_write(launch, unset, &recorder->last_build, send_frame, NULL))
+    if (!image_write(&recorder->writer, launch, unset))
         end(ERROR_UNAVAILABLE,
             "The debugger keeps a copy of the device's memory, and can hold 1 GiB "
             "of it. Try a smaller size.");
@@ -150,7 +150,7 @@ void recorder_run(WorkerSetup setup, const DebugRequest *request)
     worker_cut_loose(&setup);
     fcntl(STDERR_FILENO, F_SETFL, O_APPEND);
     dup2(STDERR_FILENO, STDOUT_FILENO);
-    Recorder recorder = {0};
+    Recorder recorder = {.writer.send = send_frame};
     Report *report =
         request->lab ? run_lab(request, &recorder, setup.scratch) : run_whole(request, &recorder);
     tell_findings(report);

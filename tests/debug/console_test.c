@@ -70,8 +70,7 @@ TEST(a_condition_selects_the_thread_that_meets_it)
          "thread 37 of block 1 (warp 1, lane 5)");
     GIVES("i", "85");
     GIVES("sum", "23");
-    SAYS("continue", "This is the end");
-    SAYS("reverse-continue", "thread 37 of block 1");
+    SAYS("launch 2; reverse-continue", "thread 37 of block 1");
     SAYS("delete; break #one-line if k == 2 && i == 4; run; print sum", "= 52\n");
     REFUSES("break #store if summ > 1", "Did you mean \"sum\"?");
     REFUSES("break #store if threadIdx == 1", "threadIdx.x");
@@ -140,14 +139,14 @@ TEST(idle_lanes_and_waiting_warps_say_why)
 
 TEST(any_thread_can_be_chosen)
 {
-    SAYS("delete; tbreak #gather; run; block 50 thread (3, 6)", "thread (3, 6) of block 50");
-    GIVES("tile[x][y]", "5036");
-    GIVES("*total", "50");
+    SAYS("delete; tbreak #gather; run; block 90 thread (3, 6)", "thread (3, 6) of block 90");
+    GIVES("tile[x][y]", "9036");
+    GIVES("*total", "90");
     SAYS("block 7", "// gather");
     GIVES("*total", "7");
     GIVES("cells[8 * 64]", "<unset>");
     SAYS("lane 0; print threadIdx", "{x = 0, y = 4, z = 0}");
-    REFUSES("block 60", "from 0 to 59");
+    REFUSES("block 100", "from 0 to 99");
     REFUSES("thread 8,0", "thread's x must be");
 }
 
@@ -155,7 +154,7 @@ TEST(watchpoints_find_the_writer_both_ways)
 {
     SAYS("delete; launch 2; watch tile[5][2]; continue", "New value = 52\n");
     assert_contains(answer, "thread (2, 5) of block 0");
-    SAYS("delete; block 55; watch cells[64 + 10]; reverse-continue", "Old value = 121\n");
+    SAYS("delete; block 95; watch cells[64 + 10]; reverse-continue", "Old value = 121\n");
     assert_contains(answer, "thread (2, 1) of block 1");
     SAYS("delete; watch *total if *total == 30; continue", "thread (0, 0) of block 29");
     SAYS("delete; block 30; rwatch tile[1][2]; reverse-continue; continue",
@@ -173,7 +172,7 @@ TEST(arrays_are_grids_with_this_step_marked)
     assert_contains(answer, "4 [40][41][42][43][44][45][46][47]  ·\n");
     SAYS("advance #gather; next; grid", "(4)");
     assert_lacks(answer, "cells");
-    SAYS("grid cells, 64", "global int[60][64]");
+    SAYS("grid cells, 64", "global int[100][64]");
 }
 
 TEST(registers_make_matrices)
@@ -199,31 +198,30 @@ TEST(a_finding_has_its_moment)
 TEST(steps_back_retrace_steps_forward)
 {
     g_autoptr(GPtrArray) seen = g_ptr_array_new_with_free_func(g_free);
-    SAYS("delete; launch 2; block 59 thread 5", "block 59");
-    for (int steps = 0; steps < 87; steps++) {
-        SAYS("lanes sum, tile[x][y], cells[59 * 64 + $lane], *total", "59");
+    SAYS("delete; launch 2; block 99 thread 5", "block 99");
+    for (int steps = 0; steps < 27; steps++) {
+        SAYS("lanes sum, tile[x][y], cells[99 * 64 + $lane], *total", "99");
         g_ptr_array_add(seen, g_strdup(answer));
         SAYS("step", "");
     }
-    GIVES("own[5]", "5950");
+    GIVES("own[5]", "9950");
     for (guint i = seen->len; i-- > 0;) {
-        SAYS("reverse-step; lanes sum, tile[x][y], cells[59 * 64 + $lane], *total", "59");
+        SAYS("reverse-step; lanes sum, tile[x][y], cells[99 * 64 + $lane], *total", "99");
         assert_string_equal(answer, seen->pdata[i]);
     }
 }
 
 TEST(a_long_block_goes_back_from_copies_of_itself)
 {
-    SAYS("delete; launch 5; break #trip if trip % 2000 == 1999 && threadIdx.x == 33; continue 3",
+    SAYS("delete; launch 5; break #trip if threadIdx.x == 33 && trip % 1600 == 1599; continue 2",
          "thread 33");
     assert_true(replay_resumes_block(session.debugger->replay));
-    SAYS("reverse-continue; print trips", "= {2000, 1999}\n");
-    GIVES("last[1] + out[1]", "7996");
-    SAYS("delete; reverse-next 400; print trip", "= 3899\n");
-    SAYS("watch out[0] if out[0] == 7; reverse-continue; print trips", "= {4, 4}\n");
-    SAYS("delete; watch trip if trip == 5000; continue; delete; watch trip if trip == 10; "
-         "reverse-continue",
-         "New value = 9\n");
+    SAYS("reverse-continue; print trips", "= {800, 799}\n");
+    assert_true(replay_resumes_block(session.debugger->replay));
+    GIVES("last[1] + out[1]", "3196");
+    SAYS("delete; reverse-next 4; print trip", "= 1598\n");
+    SAYS("watch trip if trip == 1500; reverse-continue", "New value = 1499\n");
+    SAYS("delete; watch out[0] if out[0] == 7; reverse-continue; print trips", "= {4, 4}\n");
 }
 
 TEST(a_finding_from_a_check_is_found_again)

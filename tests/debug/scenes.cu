@@ -46,7 +46,7 @@ __global__ void branches(int *out, Pair pair, Colour colour, int n)
     out[i] = both || pair.exceeds(sum) ? sum : sum + 0; // store
 } // closing
 
-// Enough blocks for several checkpoints.
+// Enough blocks for a checkpoint between two of them.
 __global__ void turn(int *cells, int *total)
 {
     __shared__ int tile[SIDE][SIDE + 1];
@@ -55,9 +55,9 @@ __global__ void turn(int *cells, int *total)
     tile[y][x] = 100 * blockIdx.x + 10 * y + x; // fill
     __syncthreads();                            // barrier
     int sum = 0;                                // after
-    for (int trip = 0; trip < 40; trip++)
+    for (int trip = 0; trip < 10; trip++)
         sum += tile[x][y]; // gather
-    own[y * SIDE + x] = sum / 40;
+    own[y * SIDE + x] = sum / 10;
     if (x == 0 && y == 0)
         atomicAdd(total, 1); // count
 }
@@ -88,7 +88,7 @@ __global__ void grind(int *out)
 {
     __shared__ int last[2];
     int trips[2] = {0, 0};
-    for (int trip = 0; trip < 6000; trip++) {
+    for (int trip = 0; trip < 3300; trip++) {
         trips[trip % 2]++; // trip
         if (threadIdx.x % 32 == 0)
             out[threadIdx.x / 32] = last[threadIdx.x / 32] = trip;
@@ -100,11 +100,11 @@ int main()
 {
     int *out, *cells, *total;
     cudaMalloc(&out, 100 * sizeof(int));
-    cudaMalloc(&cells, 60 * SIDE * SIDE * sizeof(int));
+    cudaMalloc(&cells, 100 * SIDE * SIDE * sizeof(int));
     cudaMalloc(&total, sizeof(int));
     cudaMemset(total, 0, sizeof(int));
     branches<<<2, 48>>>(out, Pair{1, 2.5f}, BLUE, 90);
-    turn<<<60, dim3(SIDE, SIDE)>>>(cells, total);
+    turn<<<100, dim3(SIDE, SIDE)>>>(cells, total);
     multiply<<<1, 32>>>((float *)cells);
     overrun<<<1, 64>>>(out);
     grind<<<1, 64>>>(out);

@@ -8,6 +8,7 @@
 #include "ui/commands/showing.h"
 #include "ui/commands/waiting.h"
 
+#include <inttypes.h>
 #include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -38,6 +39,11 @@ static void print_next_step(const Checking *checking, const Report *report)
     if (report->status == STATUS_FAILED) {
         g_autofree char *hint = learner_command_line(checking->call, "hint", lab->id);
         command_print(stdout, "Your file: %s\nFor a hint: %s\n", checking->request.file, hint);
+        const Check *focus = report_focus(report);
+        g_autofree char *debug = learner_command_line(checking->call, "debug", lab->id);
+        if (focus && focus->kind == CHECK_CASE && focus->launch_count > 0 && !focus->hidden)
+            command_print(stdout, "To step through it: %s --seed %" PRIu64 "\n", debug,
+                          report->seed);
     } else if (report->status == STATUS_PASSED && next) {
         bool same_chapter = next->chapter == lab->chapter;
         g_autofree char *read = learner_command_line(checking->call, "read",

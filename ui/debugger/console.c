@@ -196,6 +196,8 @@ static bool run_line(Console *console, const char *line, StyledText *out, GError
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     Match match = match_line(line, names);
+    if (g_str_equal(line, "info"))
+        return help(&(Order){console, .arguments = "info ", .out = out}, error);
     if (!match.verb || match.is_ambiguous)
         return refuse_line(line, &match, error);
     const Verb *verb = match.verb;

@@ -25,17 +25,31 @@ typedef struct {
 
 void image_free(LaunchImage *image);
 
+/* What a simulator was last restored to, so that arrays that are still right can stay. It starts as
+ * zeros. */
+typedef struct {
+    GPtrArray *chunks;
+    GHashTable *changed; /* Allocation: for the caller to add each that a launch stores to */
+} Restored;
+
+void restored_clear(Restored *restored);
+
 /* Makes the module's simulator as the launch found it. False if there is no room. */
-bool image_restore(const LaunchImage *image, DeviceModule *module);
+bool image_restore(const LaunchImage *image, DeviceModule *module, Restored *restored);
 
 /* The most memory with contents that an image holds. */
 #define IMAGE_MAX_BYTES (UINT64_C(1) << 30)
 
-/* Hands `send` one frame after another. `last_build` starts as NULL and is the caller's to free.
- * False, with nothing sent, beyond IMAGE_MAX_BYTES. */
-typedef void FrameSender(void *context, GBytes *frame);
-bool image_write(const Launch *launch, const Findings *foreseen, GBytes **last_build,
-                 FrameSender *send, void *context);
+/* The members after `context` start as NULL, and last as long as the process. */
+typedef struct {
+    void (*send)(void *context, GBytes *frame);
+    void *context;
+    GBytes *build;      /* the last sent */
+    GHashTable *chunks; /* those of the last image, by the address in their headers */
+} ImageWriter;
+
+/* False, with nothing sent, beyond IMAGE_MAX_BYTES. */
+bool image_write(ImageWriter *writer, const Launch *launch, const Findings *foreseen);
 
 /* It must outlive its images. */
 typedef struct ImageReader ImageReader;

@@ -1,14 +1,32 @@
-/* A frame is a header and then, but for a chunk, a GVariant of one of these types. */
+/* A frame is a header and then, but for memory, a GVariant of one of these types. */
 #pragma once
 
+#include <glib.h>
 #include <stdint.h>
 
-typedef enum { FRAME_BUILD, FRAME_CHUNK, FRAME_LAUNCH } FrameKind;
+typedef enum { FRAME_BUILD, FRAME_CHUNK, FRAME_SAME_CHUNKS, FRAME_LAUNCH } FrameKind;
 
-/* A chunk's `bytes` of memory follow, and then a bit for each that says whether it was written. */
+/* A chunk's `bytes` of memory follow, and then a bit for each that says whether it was written.
+ * FRAME_SAME_CHUNKS stands for the last image's chunks in that range, and nothing follows it. */
 typedef struct {
     uint64_t kind, address, bytes;
 } FrameHeader;
+
+static inline const FrameHeader *header_of(GBytes *frame)
+{
+    return g_bytes_get_data(frame, NULL);
+}
+
+/* Chunks by the address in their headers. */
+static inline GHashTable *chunk_table_new(void)
+{
+    return g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, (GDestroyNotify)g_bytes_unref);
+}
+
+static inline void chunk_table_add(GHashTable *table, GBytes *chunk)
+{
+    g_hash_table_insert(table, (void *)&header_of(chunk)->address, g_bytes_ref(chunk));
+}
 
 enum { CHUNK_BYTES = 1 << 16 };
 

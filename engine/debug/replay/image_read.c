@@ -1,4 +1,3 @@
-#include "engine/base/numbers.h"
 #include "engine/debug/replay/image.h"
 #include "engine/debug/replay/image_format.h"
 
@@ -10,11 +9,6 @@ struct ImageReader {
     GPtrArray *chunks;   /* of the image that is coming */
     uint64_t own_bytes;
 };
-
-static const FrameHeader *header_of(GBytes *frame)
-{
-    return g_bytes_get_data(frame, NULL);
-}
 
 static GVariant *value_of(GBytes *frame)
 {
@@ -45,8 +39,7 @@ ImageReader *image_reader_new(const char *source)
     ImageReader *reader = g_new(ImageReader, 1);
     *reader = (ImageReader){.source = g_strdup(source),
                             .builds = g_ptr_array_new_with_free_func(build_free),
-                            .earlier = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL,
-                                                             (GDestroyNotify)g_bytes_unref),
+                            .earlier = chunk_table_new(),
                             .chunks = chunks_new()};
     return reader;
 }
@@ -86,10 +79,16 @@ static const ImageBuild *read_build(ImageReader *reader, GBytes *frame)
 
 static void read_chunk(ImageReader *reader, GBytes *frame)
 {
-    GBytes *earlier = g_hash_table_lookup(reader->earlier, &header_of(frame)->address);
-    bool is_same = earlier && g_bytes_equal(earlier, frame);
-    g_ptr_array_add(reader->chunks, g_bytes_ref(is_same ? earlier : frame));
-    reader->own_bytes += is_same ? 0 : g_bytes_get_size(frame);
+    g_ptr_array_add(reader->chunks, g_bytes_ref(frame));
+    reader->own_bytes += g_bytes_get_size(frame);
+}
+
+static void repeat_chunks(ImageReader *reader, const FrameHeader *range)
+{
+    for (uint64_t address = range->address; address < range->address + range->bytes;
+         address += CHUNK_BYTES)
+        g_ptr_array_add(reader->chunks,
+                        g_bytes_ref(g_hash_table_lookup(reader->earlier, &address)));
 }
 
 static void forget_if_empty(char **text)
@@ -158,11 +157,8 @@ static LaunchImage *finish_image(ImageReader *reader, GBytes *frame)
     read_launch(image);
     read_findings(image);
     g_hash_table_remove_all(reader->earlier);
-    for (guint i = 0; i < image->chunks->len; i++) {
-        GBytes *chunk = image->chunks->pdata[i];
-        g_hash_table_insert(reader->earlier, (void *)&header_of(chunk)->address,
-                            g_bytes_ref(chunk));
-    }
+    for (guint i = 0; i < image->chunks->len; i++)
+        chunk_table_add(reader->earlier, image->chunks->pdata[i]);
     reader->chunks = chunks_new();
     reader->own_bytes = 0;
     return image;
@@ -173,6 +169,7 @@ LaunchImage *image_reader_take(ImageReader *reader, GBytes *frame)
     switch ((FrameKind)header_of(frame)->kind) {
     case FRAME_BUILD: reader->build = read_build(reader, frame); return NULL;
     case FRAME_CHUNK: read_chunk(reader, frame); return NULL;
+    case FRAME_SAME_CHUNKS: repeat_chunks(reader, header_of(frame)); return NULL;
     default: return finish_image(reader, frame);
     }
 }
@@ -193,75 +190,4 @@ void image_free(LaunchImage *image)
     g_variant_unref(image->description);
     g_ptr_array_unref(image->chunks);
     g_free(image);
-}
-
-static bool restore_allocations(const LaunchImage *image, AddressSpace *memory)
-{
-    g_autoptr(GVariant) list = g_variant_get_child_value(image->description, PART_ALLOCATIONS);
-    for (size_t i = 0; i < g_variant_n_children(list); i++) {
-        AllocationRequest request = {0};
-        DevicePtr base;
-        g_autofree char *name = NULL;
-        gboolean is_live;
-        g_variant_get_child(list, i, ALLOCATION_TYPE, &base, &request.bytes, &request.gpu, &name,
-                            &request.element_bytes, &request.rows.bytes, &request.rows.pitch,
-                            &is_live);
-        request.name = *name ? name : NULL;
-        if (!memory_restore(memory, base, &request, is_live))
-            return false;
-    }
-    return true;
-}
-
-static void restore_contents(const LaunchImage *image, const AddressSpace *memory)
-{
-    for (guint i = 0; i < image->chunks->len; i++) {
-        const FrameHeader *header = header_of(image->chunks->pdata[i]);
-        const uint8_t *data = (const uint8_t *)(header + 1);
-        Allocation *allocation = memory_holding(memory, header->address, header->bytes);
-        uint64_t offset = header->address - allocation->base;
-        memcpy(allocation->data + offset, data, header->bytes);
-        memcpy((uint8_t *)allocation->written + offset / CHAR_BIT, data + header->bytes,
-               divide_up(header->bytes, CHAR_BIT));
-        allocation->unwritten_is_zero = false;
-    }
-    for (guint i = 0; i < memory->allocations->len; i++)
-        if (((Allocation *)memory->allocations->pdata[i])->data)
-            allocation_extend_prefix(memory->allocations->pdata[i]);
-}
-
-/* Decoded kernels hold the addresses of variables, so they last only while those stay. */
-static void restore_variables(const LaunchImage *image, DeviceModule *module)
-{
-    g_autoptr(GVariant) list = g_variant_get_child_value(image->description, PART_VARIABLES);
-    ModuleInstance *instance = module_instance(module, image->launch.gpu);
-    g_hash_table_remove_all(instance->variables);
-    for (size_t i = 0; i < g_variant_n_children(list); i++) {
-        g_autofree char *symbol = NULL;
-        DevicePtr base;
-        g_variant_get_child(list, i, VARIABLE_TYPE, &symbol, &base);
-        g_hash_table_insert(instance->variables, (void *)g_intern_string(symbol),
-                            memory_nearest(&module->simulator->memory, base));
-    }
-    if (g_variant_n_children(list) > 0)
-        g_hash_table_remove_all(instance->kernels);
-}
-
-bool image_restore(const LaunchImage *image, DeviceModule *module)
-{
-    Simulator *simulator = module->simulator;
-    AddressSpace *memory = &simulator->memory;
-    int gpu = image->launch.gpu;
-    memory_clear(memory);
-    memory_init(memory, UINT64_MAX, UINT64_MAX);
-    if (!restore_allocations(image, memory))
-        return false;
-    restore_contents(image, memory);
-    restore_variables(image, module);
-    uint64_t peers;
-    g_variant_get_child(image->description, PART_MACHINE, MACHINE_TYPE, &memory->next,
-                        &simulator->heaps[gpu].next, &simulator->heaps[gpu].end, &peers);
-    for (int peer = 0; peer < MAX_GPUS; peer++)
-        simulator->peer_access[gpu][peer] = peers >> peer & 1;
-    return true;
 }

@@ -115,36 +115,75 @@ static GBytes *chunk_frame(const Allocation *allocation, uint64_t offset, uint64
     return g_bytes_new_take(header, size);
 }
 
-/* Gives their size. `send` may be NULL. */
-static uint64_t send_chunks(const AddressSpace *memory, FrameSender *send, void *context)
+static bool is_unchanged(GBytes *chunk, const Allocation *allocation, uint64_t offset,
+                         uint64_t bytes)
+{
+    if (!chunk || header_of(chunk)->bytes != bytes)
+        return false;
+    const uint8_t *data = (const uint8_t *)(header_of(chunk) + 1);
+    return memcmp(data, allocation->data + offset, bytes) == 0 &&
+           (!allocation->written ||
+            memcmp(data + bytes, (uint8_t *)allocation->written + offset / CHAR_BIT,
+                   divide_up(bytes, CHAR_BIT)) == 0);
+}
+
+static void send_same(const ImageWriter *writer, FrameHeader *same)
+{
+    g_autoptr(GBytes) frame = same->bytes ? g_bytes_new(same, sizeof *same) : NULL;
+    if (frame)
+        writer->send(writer->context, frame);
+    same->bytes = 0;
+}
+
+static void send_contents(const ImageWriter *writer, const Allocation *allocation,
+                          GHashTable *earlier)
+{
+    FrameHeader same = {.kind = FRAME_SAME_CHUNKS};
+    for (uint64_t at = 0; allocation->data && at < allocation->bytes; at += CHUNK_BYTES) {
+        uint64_t bytes = chunk_bytes(allocation, at), address = allocation->base + at;
+        GBytes *before = earlier ? g_hash_table_lookup(earlier, &address) : NULL;
+        if (is_unchanged(before, allocation, at, bytes)) {
+            same.address = same.bytes ? same.address : address;
+            same.bytes += bytes;
+            chunk_table_add(writer->chunks, before);
+            continue;
+        }
+        send_same(writer, &same);
+        if (bytes == 0)
+            continue;
+        g_autoptr(GBytes) frame = chunk_frame(allocation, at, bytes);
+        writer->send(writer->context, frame);
+        chunk_table_add(writer->chunks, frame);
+    }
+    send_same(writer, &same);
+}
+
+static uint64_t bytes_with_contents(const AddressSpace *memory)
 {
     uint64_t total = 0;
     for (guint i = 0; i < memory->allocations->len; i++) {
         const Allocation *allocation = memory->allocations->pdata[i];
-        for (uint64_t at = 0; allocation->data && at < allocation->bytes; at += CHUNK_BYTES) {
-            uint64_t bytes = chunk_bytes(allocation, at);
-            total += bytes;
-            g_autoptr(GBytes) frame = send && bytes ? chunk_frame(allocation, at, bytes) : NULL;
-            if (frame)
-                send(context, frame);
-        }
+        for (uint64_t at = 0; allocation->data && at < allocation->bytes; at += CHUNK_BYTES)
+            total += chunk_bytes(allocation, at);
     }
     return total;
 }
 
-bool image_write(const Launch *launch, const Findings *foreseen, GBytes **last_build,
-                 FrameSender *send, void *context)
+bool image_write(ImageWriter *writer, const Launch *launch, const Findings *foreseen)
 {
     const Simulator *simulator = launch->module->simulator;
-    if (send_chunks(&simulator->memory, NULL, NULL) > IMAGE_MAX_BYTES)
+    if (bytes_with_contents(&simulator->memory) > IMAGE_MAX_BYTES)
         return false;
     g_autoptr(GBytes) build = frame_of(FRAME_BUILD, describe_build(launch->module));
-    if (!*last_build || !g_bytes_equal(build, *last_build)) {
-        g_bytes_unref(*last_build);
-        *last_build = g_bytes_ref(build);
-        send(context, build);
+    if (!writer->build || !g_bytes_equal(build, writer->build)) {
+        g_bytes_unref(writer->build);
+        writer->build = g_bytes_ref(build);
+        writer->send(writer->context, build);
     }
-    send_chunks(&simulator->memory, send, context);
+    g_autoptr(GHashTable) earlier = writer->chunks;
+    writer->chunks = chunk_table_new();
+    for (guint i = 0; i < simulator->memory.allocations->len; i++)
+        send_contents(writer, simulator->memory.allocations->pdata[i], earlier);
     GVariant *parts[PART_COUNT] = {[PART_KERNEL] = describe_kernel(launch->kernel),
                                    [PART_LAUNCH] = describe_launch(launch),
                                    [PART_ALLOCATIONS] =
@@ -153,6 +192,6 @@ bool image_write(const Launch *launch, const Findings *foreseen, GBytes **last_b
                                    [PART_FINDINGS] = describe_findings(foreseen),
                                    [PART_MACHINE] = describe_machine(simulator, launch->gpu)};
     g_autoptr(GBytes) frame = frame_of(FRAME_LAUNCH, g_variant_new_tuple(parts, PART_COUNT));
-    send(context, frame);
+    writer->send(writer->context, frame);
     return true;
 }

@@ -216,6 +216,11 @@ static bool begin(Replay *replay)
 
 static void conclude(Replay *replay)
 {
+    for (guint i = 0; i < replay->plan.touched->len; i++) {
+        const TouchedAllocation *touched = replay->plan.touched->pdata[i];
+        if (touched->journal)
+            g_hash_table_add(replay->restored.changed, touched->allocation);
+    }
     replay->status = plan_run(&replay->plan, STORES_KEPT, NULL, NULL);
     plan_clear(&replay->plan);
     g_ptr_array_set_size(replay->trails, 0);
@@ -308,7 +313,7 @@ bool replay_load(Replay *replay, const LaunchImage *image, GError **error)
     replay_unload(replay);
     replay->launch = image->launch;
     replay->launch.module = replay->symbols->module;
-    if (!image_restore(image, replay->launch.module) || !begin(replay))
+    if (!image_restore(image, replay->launch.module, &replay->restored) || !begin(replay))
         return error_set(error, ERROR_UNAVAILABLE, "The launch of %s could not be run again.",
                          image->kernel.name);
     replay->image = image;
@@ -343,6 +348,7 @@ void replay_free(Replay *replay)
         return;
     replay_unload(replay);
     checkpoints_clear(&replay->checkpoints);
+    restored_clear(&replay->restored);
     g_string_free(replay->output, TRUE);
     g_ptr_array_unref(replay->trails);
     g_ptr_array_unref(replay->resident);

@@ -34,6 +34,7 @@ typedef struct {
     bool is_checked; /* the simulator's checks listen. It then goes back only to the start */
 
     const LaunchImage *image; /* may be NULL */
+    Restored restored;
     Launch launch;
     Step *steps;
     GridPlan plan;

@@ -71,12 +71,15 @@ static Sighting locate(const Scouting *scouting, const Finding *finding, const S
     return sighting;
 }
 
-/* The checks may start a launch again, and then find the same. */
+/* The checks may start a launch again, and then find the same. One warning for a line is enough. */
 static bool is_known(const Survey *survey, const Finding *finding)
 {
     for (guint i = 0; i < survey->sightings->len; i++) {
         const Finding *other = g_array_index(survey->sightings, Sighting, i).finding;
-        if (other->line == finding->line && g_str_equal(other->message, finding->message))
+        bool is_like = finding->severity == SEVERITY_WARNING
+                           ? other->kind == finding->kind
+                           : g_str_equal(other->message, finding->message);
+        if (other->line == finding->line && is_like)
             return true;
     }
     return false;

@@ -30,7 +30,7 @@ static bool refuse_name(const DwarfScope *scope, int line, const char *name, GEr
     g_ptr_array_add(known, NULL);
     g_autofree char *suggestion = text_suggestion(name, (const char *const *)known->pdata);
     return error_set(error, ERROR_USAGE, "No variable \"%s\" is in scope at line %d.%s", name, line,
-                     suggestion);
+                     *suggestion ? suggestion : " The compiler keeps none that is never used.");
 }
 
 static bool refuse_unkept(const char *name, GError **error)
