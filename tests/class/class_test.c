@@ -66,6 +66,7 @@ TEST(feedback_keeps_hidden_cases_and_the_seed_secret)
              "hand wrong s/ann/twice.cu;" GRADE "s --out p >/dev/null;"
              "seed=$(sed -n 's/.*\"seed\": \\([0-9]*\\).*/\\1/p' p/state/run.json);"
              "warpbook check twice s/ann/twice.cu --course c --device sim --seed $seed |"
+             "sed '/^Why it is wrong/,$d' |" /* which only `check` explains */
              "grep expected >replayed; grep expected p/feedback/ann.txt | diff - replayed &&"
              "test -s replayed && test $seed -gt 1000000");
 }
