@@ -167,17 +167,6 @@ static Sheet *sheet_of_value(const Debugger *debugger, const char *name, Value v
     return count && first.type->bytes ? sheet_new(debugger, name, first, count, columns) : NULL;
 }
 
-Sheet *sheet_of_array(const Debugger *debugger, const char *text, uint64_t columns, GError **error)
-{
-    Value value;
-    if (!debugger_evaluate(debugger, text, &value, error))
-        return NULL;
-    Sheet *sheet = sheet_of_value(debugger, text, value, columns);
-    if (!sheet)
-        error_set(error, ERROR_USAGE, "%s is no array, and points into none.", text);
-    return sheet;
-}
-
 /* A kernel may have moved its pointer along, and the array is still the whole. */
 static Sheet *sheet_of_pointed_array(const Debugger *debugger, const char *name, Value pointer)
 {
@@ -264,4 +253,38 @@ GPtrArray *sheets_shared(const Debugger *debugger)
     GPtrArray *sheets = find_sheets(debugger, is_shared);
     g_ptr_array_sort(sheets, compare_names);
     return sheets;
+}
+
+static bool is_any(G_GNUC_UNUSED const Sheet *sheet)
+{
+    return true;
+}
+
+/* The array that has `element` as a cell, with that in focus; NULL when there is none. */
+static Sheet *sheet_around(const Debugger *debugger, Value element)
+{
+    g_autoptr(GPtrArray) sheets = find_sheets(debugger, is_any);
+    for (guint i = 0; i < sheets->len; i++) {
+        Sheet *sheet = sheets->pdata[i];
+        uint64_t offset = element.address - sheet->first.address;
+        if (offset >= sheet->rows * sheet->pitch || sheet->first.type->bytes != element.type->bytes)
+            continue;
+        uint64_t column = MIN(offset % sheet->pitch / element.type->bytes, sheet->columns - 1);
+        sheet->focus = offset / sheet->pitch * sheet->columns + column;
+        return g_ptr_array_steal_index(sheets, i);
+    }
+    return NULL;
+}
+
+Sheet *sheet_of_array(const Debugger *debugger, const char *text, uint64_t columns, GError **error)
+{
+    Value value;
+    if (!debugger_evaluate(debugger, text, &value, error))
+        return NULL;
+    bool is_element = value.in_memory && !value.type->target && !columns;
+    Sheet *sheet = is_element ? sheet_around(debugger, value) : NULL;
+    sheet = sheet ?: sheet_of_value(debugger, text, value, columns);
+    if (!sheet)
+        error_set(error, ERROR_USAGE, "%s is no array, and points into none.", text);
+    return sheet;
 }

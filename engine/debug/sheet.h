@@ -39,8 +39,8 @@ char *sheet_row_label(const Sheet *sheet, uint64_t row);
 
 /* ---- sheet.c ---- */
 
-/* Of an array, or of all that lies from a pointer to the end of its array. With `columns` it has
- * so many, whatever its own shape. */
+/* Of an array, or of all that lies from a pointer to the end of its array. Of an element, it is the
+ * array around that. With `columns` it has so many, whatever its own shape. */
 Sheet *sheet_of_array(const Debugger *debugger, const char *text, uint64_t columns, GError **error);
 /* Sheet: each array that this step touched. */
 GPtrArray *sheets_touched(const Debugger *debugger);

@@ -68,7 +68,7 @@ GPtrArray *sheets_of_product(const Debugger *debugger, int *line)
     return sheets;
 }
 
-/* The type's name is such as "fragment<nvcuda::wmma::matrix_a, 16, 16, 16, __half, ...>". */
+/* The type's name is such as "fragment<matrix_a,16,16,16,__half,row_major>". */
 static bool describe_fragment(const DwarfType *type, OperandCopy *operand)
 {
     static const char *const elements[][2] = {{"__half", "f16"},     {"__nv_bfloat16", "bf16"},
@@ -76,10 +76,10 @@ static bool describe_fragment(const DwarfType *type, OperandCopy *operand)
                                               {"double", "f64"},     {"int", "s32"},
                                               {"s4", "s4"},          {"u4", "u4"},
                                               {"signed char", "s8"}, {"unsigned char", "u8"}};
-    g_auto(GStrv) parts = g_regex_split_simple(
-        "^fragment<[\\w:]*?(matrix_a|matrix_b|accumulator), (?:\\(int\\))?(\\d{1,3}), "
-        "(?:\\(int\\))?(\\d{1,3}), (?:\\(int\\))?(\\d{1,3}), (?:\\w+::)*([\\w ]+)",
-        type->plain_name, 0, 0);
+    g_auto(GStrv) parts =
+        g_regex_split_simple("^fragment<[\\w:]*?(matrix_a|matrix_b|accumulator), ?(\\d\\d?), "
+                             "?(\\d\\d?), ?(\\d\\d?), ?(?:\\w+::)*([\\w ]+)",
+                             type->plain_name, 0, 0);
     for (size_t i = 0; g_strv_length(parts) > 5 && i < G_N_ELEMENTS(elements); i++) {
         if (!g_str_equal(parts[5], elements[i][0]))
             continue;

@@ -50,6 +50,29 @@ TEST(an_unset_variable_has_its_moment)
     assert_contains(outcome.out, "The case \"n = 5\" failed");
 }
 
+/* The rows of the sheet that follows `title`, without its marks and its spacing. */
+static char *rows_after(const char *title)
+{
+    const char *start = strstr(outcome.out, title);
+    assert_non_null(start);
+    g_auto(GStrv) lines = g_strsplit(start, "\n", 19);
+    assert_int_equal(g_strv_length(lines), 19);
+    g_clear_pointer(&lines[18], g_free);
+    g_autofree char *rows = g_strjoinv("|", lines + 2);
+    g_auto(GStrv) numbers = g_regex_split_simple("[^0-9|]+", rows, 0, 0);
+    return g_strjoinv("", numbers);
+}
+
+TEST(a_fragment_is_the_matrix_that_was_loaded)
+{
+    says("warpbook debug wmma-fp16 \"$SOURCE\"/labs/wmma-fp16/solution.cu --case 1 --whole-numbers "
+         "--batch -ex 'next 8' -ex 'matrix a_part' -ex 'grid a'",
+         0, "a_part: 16 x 16 of f16");
+    g_autofree char *held = rows_after("a_part: 16"),
+                    *loaded = rows_after("a: global const half[16][16]");
+    assert_string_equal(held, loaded);
+}
+
 TEST(hidden_cases_stay_hidden)
 {
     says(TWICE "answers/half --batch -ex 'break 4 if n > 5' -ex run -ex 'info launches'", 0,
@@ -71,6 +94,7 @@ int main(void)
         cmocka_unit_test(a_script_runs_on_a_case),
         cmocka_unit_test(the_prompt_repeats_a_step),
         cmocka_unit_test(an_unset_variable_has_its_moment),
+        cmocka_unit_test(a_fragment_is_the_matrix_that_was_loaded),
         cmocka_unit_test(hidden_cases_stay_hidden),
         cmocka_unit_test(what_cannot_be_debugged_says_why),
     };

@@ -172,6 +172,7 @@ TEST(arrays_are_grids_with_this_step_marked)
     assert_contains(answer, "4 [40][41][42][43][44][45][46][47]  ·\n");
     SAYS("advance #gather; next; grid", "(4)");
     assert_lacks(answer, "cells");
+    SAYS("grid cells[6000]", "cells: global int[6400], elements 5");
     SAYS("grid cells, 64", "global int[100][64]");
 }
 

@@ -68,7 +68,8 @@ static void extend(Extent *extent, uint64_t place)
 static uint64_t first_shown(Extent marked, uint64_t focus, uint64_t count, uint64_t total)
 {
     uint64_t page = focus - focus % count;
-    bool would_fit = marked.first <= marked.last && marked.last - marked.first < count;
+    bool would_fit =
+        marked.first <= focus && focus <= marked.last && marked.last - marked.first < count;
     bool is_cut = marked.first < page || marked.last >= page + count;
     return MIN(would_fit && is_cut ? marked.first : page, total - count);
 }
@@ -167,11 +168,11 @@ static void add_window(Window window, StyledText *out)
     }
 }
 
-/* A sheet of a tile's size is shown whole, in bands if it is too wide. */
+/* A matrix, or an array of a tile's size, is shown whole, in bands if it is too wide. */
 void view_sheet(const Sheet *sheet, SheetRoom room, StyledText *out)
 {
     Window window = fit_window(sheet, room);
-    if (room.part != PART_ALL_COLUMNS || window.all_columns > MOST_COLUMNS ||
+    if (room.part != PART_ALL_COLUMNS || (window.all_columns > MOST_COLUMNS && !sheet->lanes) ||
         window.columns == window.all_columns) {
         add_window(window, out);
         return;
