@@ -48,15 +48,26 @@ TEST(tensor_cores)
     assert_agrees("micro/tensor.cu", 0.15);
 }
 
+static void assert_within(const char *program, double factor)
+{
+    g_autoptr(GArray) launches = g_array_new(FALSE, FALSE, sizeof(TimedLaunch));
+    timing_compare(program, true, launches);
+    assert_true(launches->len > 0);
+    for (guint i = 0; i < launches->len; i++) {
+        const TimedLaunch *launch = &g_array_index(launches, TimedLaunch, i);
+        assert_float_equal(log(launch->modelled), log(launch->measured), log(factor));
+    }
+}
+
 TEST(atomics_and_banks)
 {
     skip_long_run_if_sanitized();
-    g_autoptr(GArray) launches = g_array_new(FALSE, FALSE, sizeof(TimedLaunch));
-    timing_compare("tuning/atomics.cu", true, launches);
-    for (guint i = 0; i < launches->len; i++) {
-        const TimedLaunch *launch = &g_array_index(launches, TimedLaunch, i);
-        assert_float_equal(log(launch->modelled), log(launch->measured), log(1.45));
-    }
+    assert_within("tuning/atomics.cu", 1.45);
+}
+
+TEST(rivals_for_a_word_of_global_memory)
+{
+    assert_within("micro/swaps.cu", 1.6);
 }
 
 int main(void)
@@ -67,6 +78,7 @@ int main(void)
         cmocka_unit_test(copies_that_overlap_work),
         cmocka_unit_test(tensor_cores),
         cmocka_unit_test(atomics_and_banks),
+        cmocka_unit_test(rivals_for_a_word_of_global_memory),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -87,6 +87,15 @@ __global__ void sum_in_shared(float *out, int words) {
     out[threadIdx.x] = sums[threadIdx.x];
 }
 
+__global__ void update_by_swapping(unsigned *word, bool adds) {
+    if (threadIdx.x > 0) return;
+    unsigned own = blockIdx.x * 2654435761u, seen = *word, assumed;
+    do {
+        assumed = seen;
+        seen = atomicCAS(word, assumed, adds ? assumed + 1 : max(assumed, own));
+    } while (seen != assumed);
+}
+
 int main(int, char **argv) {
     auto is = [&](const char *scene) { return strcmp(argv[1], scene) == 0; };
     float *out;
@@ -108,6 +117,7 @@ int main(int, char **argv) {
     if (is("front")) front_heavy<<<6000, 32>>>(out, 1), front_heavy<<<6000, 32>>>(out, 40);
     if (is("leaders")) leader_works<<<4224, 256>>>(out), leader_works<<<4224, 256, 26 << 10>>>(out);
     if (is("rivals")) sum_in_shared<<<1, 1024>>>(out, 1), sum_in_shared<<<1, 1024>>>(out, 32);
+    if (is("swaps")) update_by_swapping<<<1000, 32>>>((unsigned *)next, true), update_by_swapping<<<1000, 32>>>((unsigned *)next, false);
     for (int i = 0; is("repeats") && i < 12; i++) dealt<<<4, 128>>>(out, i < 11 ? 40 : 80);
     cudaFree(out), cudaFree(next), cudaFree(cycles);
 }

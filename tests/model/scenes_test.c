@@ -96,6 +96,14 @@ TEST(warps_that_add_to_one_shared_word_undo_each_others_tries)
     assert_true(seconds_of(&result, 0) > 3 * seconds_of(&result, 1));
 }
 
+TEST(a_sum_by_swapping_is_serial_and_a_maximum_is_not)
+{
+    for (int sampled = 0; sampled < 2; sampled++) {
+        RUN(.argument = "swaps", .sampled = sampled);
+        assert_true(seconds_of(&result, 0) > 20 * seconds_of(&result, 1));
+    }
+}
+
 TEST(advice_foretells_what_the_cure_gives)
 {
     RUN(.argument = "banks", .traced_kernels = 1);
@@ -169,6 +177,7 @@ int main(void)
         cmocka_unit_test(a_large_grid_with_one_busy_block_is_told_to_share_the_work),
         cmocka_unit_test(warps_that_exit_make_room_for_more_blocks),
         cmocka_unit_test(warps_that_add_to_one_shared_word_undo_each_others_tries),
+        cmocka_unit_test(a_sum_by_swapping_is_serial_and_a_maximum_is_not),
         cmocka_unit_test(advice_foretells_what_the_cure_gives),
         cmocka_unit_test(a_helpers_time_shows_on_the_calling_line_too),
         cmocka_unit_test(the_number_of_threads_changes_nothing),

@@ -97,6 +97,9 @@ static const char *bottleneck_of(const Costs *costs, const Estimate *estimate,
 {
     if (estimate->seconds < 2 * costs->launch_seconds)
         return "launch overhead";
+    /* Rivals for a word wait for other SMs, which this one does not show. */
+    if (estimate->is_serial)
+        return resource_name(RESOURCE_ATOMICS);
     const double *busy = estimate->sm.busy;
     Resource busiest = 0;
     for (Resource resource = 1; resource < RESOURCE_COUNT; resource++)

@@ -2,6 +2,7 @@
 
 #include "engine/base/numbers.h"
 #include "engine/sim/model/sm/census.h"
+#include "engine/sim/model/swaps.h"
 
 /* Blocks whose loads differ by less than this share are dealt out as if they were alike. */
 static const double EVEN_ENOUGH = 0.02;
@@ -169,6 +170,7 @@ Study *study_new(const Evidence *evidence)
                             .blocks = (double)study->grid_blocks,
                             .waves = MAX(waves, 1)};
     study->regions = census_take(&census, &study->costs);
+    study->swapping_cycles = swaps_least_cycles(&census, &study->costs);
     study->drains_a_queue = drains_a_queue(study);
     plan_job(study);
     return study;
@@ -267,10 +269,17 @@ Estimate study_run(const Study *study, const SmJob *job)
     double cycles =
         ratio > 1 ? own_cycles + (ratio - 1) * steady_cycles(&sm, own_cycles) : own_cycles * ratio;
 
+    bool has_rivals = !job->relief || job->relief->kind != GAIN_ATOMICS;
+    double swapping = has_rivals ? study->swapping_cycles : 0;
+    bool is_serial = swapping > cycles;
+    cycles = MAX(cycles, swapping);
+
     const Costs *costs = &study->costs;
     double scale = study->grid_work / work_done;
-    Estimate estimate = {
-        .sm = sm, .seconds = costs->launch_seconds + cycles / costs->hertz, .scale = scale};
+    Estimate estimate = {.sm = sm,
+                         .seconds = costs->launch_seconds + cycles / costs->hertz,
+                         .scale = scale,
+                         .is_serial = is_serial};
     /* Among many more blocks like its own, it would take its share of the busiest resource, or of
      * the SMs' places for blocks. */
     double filled = (double)study->grid_blocks / costs->sms / job->room.blocks;
@@ -281,6 +290,8 @@ Estimate study_run(const Study *study, const SmJob *job)
     double saturated = cycles * MIN(filled * evenness, 1);
     for (Resource resource = 0; resource < RESOURCE_COUNT; resource++) {
         double busy = whole_gpu_cycles(job, &sm, resource) * scale;
+        if (resource == RESOURCE_ATOMICS)
+            busy = MAX(busy, swapping);
         estimate.use[resource] = busy / costs->hertz / estimate.seconds;
         saturated = MAX(saturated, busy);
     }

@@ -30,6 +30,7 @@ typedef struct {
     double own_work, recorded_work, grid_work; /* instructions of PTX */
     double instructions;                       /* machine instructions of the itineraries */
     bool drains_a_queue;
+    double swapping_cycles; /* see swaps.h */
     SmJob job;
 } Study;
 
@@ -43,6 +44,7 @@ typedef struct {
     double saturated_seconds;   /* see Profile */
     double scale;               /* the whole grid's work over what the SM did */
     double use[RESOURCE_COUNT]; /* see CycleProfile */
+    bool is_serial;             /* the study's `swapping_cycles` set the time */
 } Estimate;
 
 /* `job` is the study's own, or a variation on it. */

@@ -177,7 +177,7 @@ static DeviceStatus run_sample(GridPlan *plan, ModelledLaunch *modelled)
 
     bool is_complete = spending.blocks + spending.probes == blocks;
     Evidence evidence = evidence_of(&spending, modelled->profile);
-    g_autofree BlockLoad *loads = (BlockLoad *)evidence.loads;
+    G_GNUC_UNUSED g_autofree BlockLoad *loads = (BlockLoad *)evidence.loads;
     modelled->whole_work = (double)spending.work * replication_of(&spending, &evidence);
     bool is_cheap = plan->attempt->status == DEVICE_OK &&
                     modelled->whole_work <= (modelled->allowance ?: WHOLE_WORK);

@@ -55,6 +55,11 @@ bool atomic_adds_floats(const Instruction *in)
     return in->scalar == add_float;
 }
 
+bool atomic_compares(const Instruction *in)
+{
+    return in->scalar == update_integer && in->mode >> OPERATION_SHIFT == OPERATION_CAS;
+}
+
 int take_reduction(Decoder *d)
 {
     int operation = opcode_choose(&d->op, "add min max and or xor inc dec exch cas");

@@ -1,6 +1,9 @@
 #include "engine/sim/model/follow/recording.h"
 
 #include "engine/sim/machine/access.h"
+#include "engine/sim/ops/ops.h"
+
+#include <string.h>
 
 /* A new shape takes about as much memory as this many operations. */
 enum { SHAPE_WEIGHT = 12, WORD_BYTES = 4 };
@@ -132,6 +135,31 @@ static bool is_access(Role role)
     return role >= FIRST_RECORDED_ROLE && role < FIRST_ORDERED_ROLE;
 }
 
+static uint64_t operand_of(const Request *request, size_t index, uint32_t lane)
+{
+    return request->detail->width > WORD_BYTES ? wide_value(&request->words[2 * index], lane)
+                                               : request->words[index].lane[lane];
+}
+
+/* Its block has its turn, so memory holds still. Of the lanes on one word only one can succeed. */
+static uint32_t lanes_that_swap(const AccessEvent *event)
+{
+    const Request *request = event->request;
+    const Allocation *allocation = event->touched->allocation;
+    const Plane *offsets = &event->pattern->offsets;
+    uint32_t swapped = 0, settled = 0;
+    FOR_ACTIVE_LANES (lane, event->pattern->key.mask) {
+        uint64_t word = 0, offset = access_lane_address(event, lane) - allocation->base;
+        memcpy(&word, allocation->data + offset, MIN(request->detail->width, sizeof word));
+        if (has_lane(settled, lane) || operand_of(request, 0, lane) != word ||
+            operand_of(request, 1, lane) == word)
+            continue;
+        swapped |= 1U << lane;
+        settled |= lanes_matching(offsets, offsets->lane[lane], UINT32_MAX);
+    }
+    return swapped;
+}
+
 static void hear_global(void *context, const AccessEvent *event)
 {
     const WarpRecord *record = open_record(context, event->warp);
@@ -142,7 +170,10 @@ static void hear_global(void *context, const AccessEvent *event)
     Shape like = shape_like(event, LINE_BYTES);
     Operation *operation = add_access(context, event, is_piece ? ROLE_PLAIN : role, &like);
     operation->region = (uint16_t)MIN(event->touched->index, UINT16_MAX);
-    operation->copy.wavefronts = operation->copy.skewed_lanes = 0;
+    if (role == ROLE_ATOMIC)
+        operation->swapped = atomic_compares(event->request->in) ? lanes_that_swap(event) : 0;
+    else
+        operation->copy.wavefronts = operation->copy.skewed_lanes = 0;
 }
 
 static void note_landing(Operation *copy, const AccessEvent *event)

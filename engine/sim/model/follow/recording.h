@@ -23,7 +23,8 @@ typedef struct {
         uint32_t phase;       /* the mbarrier's phase that it serves or awaits, or NO_PHASE */
         uint32_t words;       /* of each lane, in a local access */
         uint32_t nanoseconds; /* of a sleep */
-        uint32_t values;      /* the different ones among the lanes of a match */
+        uint32_t swapped; /* the lanes of a global atomic whose compare-and-swap changed a word */
+        uint32_t values;  /* the different ones among the lanes of a match */
         struct {
             uint8_t number, expected_warps;
             bool waits;

@@ -55,6 +55,7 @@ typedef struct {
     double
         atomic_overlap; /* saved for each further sector of a request whose lanes do not collide */
     double atomic_slices, atomic_latency;
+    double swap_round, swap_turn; /* of a loop around compare-and-swap: alone, and for each rival */
     double dram_read_sector, dram_write_sector;
     double dram_random_write;                 /* of one sector */
     double dram_dense_line, dram_sparse_line; /* the least that any part of a line costs */
