@@ -10,6 +10,8 @@
 #include <string.h>
 #include <unistd.h>
 
+enum { LOCK_TRIES = 30, LOCK_PATIENCE_MICROSECONDS = 3000000 };
+
 char *store_path(const char *out, const char *name)
 {
     return g_build_filename(out, "state", name, NULL);
@@ -25,9 +27,13 @@ int store_lock(const char *out, GError **error)
         error_set(error, ERROR_USAGE, "cannot write in %s: %s", out, g_strerror(errno));
         return -1;
     }
-    /* Some cluster file systems have no locks. Two runs there only repeat each other's work. */
-    if (lockf(lock, F_TLOCK, 0) == 0 || (errno != EACCES && errno != EAGAIN))
-        return lock;
+    /* A run that was just killed takes a moment to let go. */
+    for (int tries = 0; tries < LOCK_TRIES; tries++) {
+        /* Some cluster file systems have no locks. Two runs there only repeat each other's work. */
+        if (lockf(lock, F_TLOCK, 0) == 0 || (errno != EACCES && errno != EAGAIN))
+            return lock;
+        g_usleep(LOCK_PATIENCE_MICROSECONDS / LOCK_TRIES);
+    }
     close(lock);
     error_set(error, ERROR_UNAVAILABLE, "another warpbook is grading into %s", out);
     return -1;

@@ -106,6 +106,7 @@ TEST(skipping_work_at_the_real_size_earns_nothing)
          ERROR_LEARNER, "is an input, but was changed");
     ends(LAB(COPY), KERNEL("y[i] = 2 * x[i]; if (big && i == n - 1) y[n] = 0;"), ERROR_LEARNER,
          "reaches outside its arrays");
+    skip_long_run_if_sanitized();
     /* This one is too much work to run whole. */
     ends(LAB("baseline = 'copy', at_least = 1e-6"),
          KERNEL("if (blockIdx.x % 2 == 0) y[i] = 2 * slowly(x[i], big ? 9000 : 0);"), ERROR_LEARNER,
@@ -114,6 +115,7 @@ TEST(skipping_work_at_the_real_size_earns_nothing)
 
 TEST(the_sample_cannot_be_foreseen)
 {
+    skip_long_run_if_sanitized();
     g_autoptr(GHashTable) messages = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (uint64_t seed = 1; seed <= 3; seed++) {
         g_autoptr(Report) report =
@@ -242,6 +244,7 @@ static double solution_seconds(const char *solution, const char *device)
 
 TEST(a_kept_time_follows_the_solution_and_the_model)
 {
+    skip_long_run_if_sanitized();
     double quick = solution_seconds(RIGHT, "sim");
     assert_true(solution_seconds(RIGHT, "sim") == quick);
     assert_true(solution_seconds(SLOW, "sim") > 3 * quick);

@@ -4,15 +4,18 @@ if(NOT WARPBOOK_VERIFY_FULLY)
     set(depth --quick --device sim)
 endif()
 
-# Sanitizers make modelling several times slower. These labs have one of each kind of speed check.
-set(timed_under_sanitizers vector-add shuffle-reduction tma-wgmma fp8-scaling offload-break-even)
+# Sanitizers make modelling several times slower. These labs have a sample, Tensor Cores and a program.
+set(timed_under_sanitizers vector-add tma-wgmma offload-break-even)
+# Each of its answers runs 22 launches whole. bench.labs times them, and so does a full verification.
+set(too_long_to_time struct-layout)
 
 file(GLOB scripts CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/labs/*/lab.lua)
 foreach(script IN LISTS scripts)
     cmake_path(GET script PARENT_PATH folder)
     cmake_path(GET folder FILENAME lab)
     set(timing)
-    if(WARPBOOK_SANITIZE AND NOT lab IN_LIST timed_under_sanitizers)
+    if((WARPBOOK_SANITIZE AND NOT lab IN_LIST timed_under_sanitizers)
+       OR (lab IN_LIST too_long_to_time AND NOT WARPBOOK_VERIFY_FULLY))
         set(timing --untimed)
     endif()
     add_test(NAME lab.${lab}

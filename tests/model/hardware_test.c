@@ -34,6 +34,7 @@ TEST(unrolled_divergent_and_slow_arithmetic)
 
 TEST(caches_and_constants)
 {
+    skip_long_run_if_sanitized();
     assert_agrees("given/convolution.cu", 0.25);
 }
 
@@ -45,6 +46,7 @@ TEST(copies_that_overlap_work)
 
 TEST(tensor_cores)
 {
+    skip_long_run_if_sanitized();
     assert_agrees("micro/tensor.cu", 0.15);
 }
 
