@@ -10,10 +10,8 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
-#include <signal.h>
 #include <stdio.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 enum { WAIT_MS = 30, MOST_SAID_BYTES = 1 << 20, MOST_LOG_BYTES = 256 << 20 };
@@ -28,21 +26,11 @@ struct Debuggee {
     guint cases;
 };
 
-static void end_worker(Debuggee *debuggee)
-{
-    if (debuggee->worker <= 0)
-        return;
-    kill(-debuggee->worker, SIGKILL);
-    kill(debuggee->worker, SIGKILL);
-    TEMP_FAILURE_RETRY(waitpid(debuggee->worker, NULL, 0));
-    debuggee->worker = 0;
-}
-
 static void debuggee_free(Debuggee *debuggee)
 {
     if (!debuggee)
         return;
-    end_worker(debuggee);
+    worker_end(&debuggee->worker);
     if (debuggee->socket >= 0)
         close(debuggee->socket);
     if (debuggee->log >= 0)
@@ -146,7 +134,7 @@ static FeedState next_launch(void *context, PastLaunch *launch, GString *said, G
     if (!read_log(debuggee, said) && state == FEED_BUSY) {
         error_set(error, ERROR_LEARNER,
                   "The program has printed more than 256 MB, and was stopped.");
-        end_worker(debuggee);
+        worker_end(&debuggee->worker);
         return FEED_ENDED;
     }
     return state;

@@ -108,19 +108,6 @@ GradeProgress grade_progress(const GradeJob *job)
     return job->progress;
 }
 
-/* Gives its wait status. */
-static int end_worker(GradeJob *job)
-{
-    int status = 0;
-    if (job->worker > 0) {
-        kill(-job->worker, SIGKILL);
-        kill(job->worker, SIGKILL);
-        TEMP_FAILURE_RETRY(waitpid(job->worker, &status, 0));
-    }
-    job->worker = 0;
-    return status;
-}
-
 static void explain_death(GradeJob *job, int status, GError **error)
 {
     const char *stage = job->progress.stage;
@@ -152,7 +139,7 @@ static bool has_whole_report(const GradeJob *job, char letter)
 
 static void conclude(GradeJob *job)
 {
-    int status = end_worker(job);
+    int status = worker_end(&job->worker);
     const char *text = job->received->str;
     g_autoptr(GError) error = NULL;
     Report *report = NULL;
@@ -231,7 +218,7 @@ Report *grade_finish(GradeJob *job)
 
 void grade_cancel(GradeJob *job)
 {
-    end_worker(job);
+    worker_end(&job->worker);
     if (job->pipe >= 0)
         close(job->pipe);
     scratch_remove(job->scratch);

@@ -5,11 +5,13 @@
 #include "engine/grade/worker/own_program.h"
 #include "engine/report/json.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 static void send_progress(void *context, const GradeProgress *progress)
@@ -64,4 +66,16 @@ void worker_run(WorkerSetup setup, WorkerJob job)
     alarm(0);
     send_report('R', report);
     _exit(0);
+}
+
+int worker_end(pid_t *worker)
+{
+    int status = 0;
+    if (*worker > 0) {
+        kill(-*worker, SIGKILL);
+        kill(*worker, SIGKILL);
+        TEMP_FAILURE_RETRY(waitpid(*worker, &status, 0));
+    }
+    *worker = 0;
+    return status;
 }

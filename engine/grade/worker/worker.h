@@ -33,3 +33,7 @@ void worker_cut_loose(const WorkerSetup *setup);
 
 /* For a process that has just been forked. */
 G_GNUC_NORETURN void worker_run(WorkerSetup setup, WorkerJob job);
+
+/* For the parent. Kills the worker and its children, if there is one, and sets `*worker` to 0.
+ * Gives its wait status. */
+int worker_end(pid_t *worker);

@@ -29,12 +29,6 @@ typedef struct {
     SourceLine source;
 } Absorption;
 
-static uint64_t addend_of(const Request *request, uint32_t lane)
-{
-    return request->detail->width > 4 ? wide_value(request->words, lane)
-                                      : request->words->lane[lane];
-}
-
 static Loss *loss_at(Absorption *absorption, uint64_t address)
 {
     Loss *loss = g_hash_table_lookup(absorption->losses, &address);
@@ -64,14 +58,14 @@ static void hear_access(void *context, const AccessEvent *event)
     Absorption *absorption = context;
     const Allocation *allocation = event->touched->allocation;
     const Pattern *pattern = event->pattern;
-    uint64_t x[2] = {0, addend_of(request, first_lane(pattern->key.mask))};
+    uint64_t x[2] = {0, request_operand(request, 0, first_lane(pattern->key.mask))};
     memcpy(&x[0], allocation->data + (event->address - allocation->base), request->detail->width);
     Loss *loss = x[0] && in->scalar(in, x) == x[0] ? loss_at(absorption, event->address) : NULL;
     if (!loss)
         return;
     loss->total = number_unpack(in->type, x[0], 0, in->mode);
     FOR_ACTIVE_LANES (lane, pattern->key.mask & lanes_matching(&pattern->offsets, 0, UINT32_MAX)) {
-        x[1] = addend_of(request, lane);
+        x[1] = request_operand(request, 0, lane);
         double addend = number_unpack(in->type, x[1], 0, in->mode);
         if (addend != 0 && in->scalar(in, x) == x[0]) {
             loss->additions++;

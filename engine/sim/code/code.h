@@ -229,6 +229,12 @@ static inline const Function *kernel_entry(const DecodedKernel *kernel)
     return kernel->functions->pdata[0];
 }
 
+/* Of one warp. */
+static inline size_t kernel_register_bytes(const DecodedKernel *kernel)
+{
+    return kernel->plane_count * sizeof(Plane);
+}
+
 /* NULL for a step that the simulator added, such as the fall into the next basic block. */
 static inline const PtxInstruction *instruction_ptx(const DecodedKernel *kernel,
                                                     const Instruction *in)

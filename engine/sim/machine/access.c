@@ -29,8 +29,7 @@ void request_apply_atomic_lane(Warp *warp, Request *request, uint32_t lane, uint
     uint64_t x[3] = {0};
     memcpy(&x[0], at, width);
     for (size_t i = 0; i < 2; i++)
-        x[i + 1] =
-            width > 4 ? wide_value(&request->words[2 * i], lane) : request->words[i].lane[lane];
+        x[i + 1] = request_operand(request, i, lane);
     const Instruction *operation = request->operation ? request->operation : request->in;
     uint64_t result = operation->scalar(operation, x);
     request_load_lane(request, lane, at);

@@ -30,6 +30,13 @@ ALWAYS_INLINE uint32_t request_words(const Request *request)
     return (request->detail->width + 3U) / 4;
 }
 
+/* One lane's first or second operand of an atomic. */
+ALWAYS_INLINE uint64_t request_operand(const Request *request, size_t index, uint32_t lane)
+{
+    return request->detail->width > 4 ? wide_value(&request->words[2 * index], lane)
+                                      : request->words[index].lane[lane];
+}
+
 /* Moves one lane's data between a request and memory. */
 void request_load_lane(Request *request, uint32_t lane, const uint8_t *from);
 void request_store_lane(const Request *request, uint32_t lane, uint8_t *to);

@@ -103,20 +103,13 @@ static GArray *clusters_to_try(uint64_t clusters, uint64_t wanted, uint64_t seed
     return order;
 }
 
-/* The caller frees `loads`. */
-static Evidence evidence_of(const Spending *spending, const Profile *profile)
+/* See Evidence. The caller frees them. */
+static BlockLoad *loads_of(const Spending *spending, uint64_t *count)
 {
-    const GridPlan *plan = spending->plan;
-    Evidence evidence = {.kernel = timing_machine_kernel(plan),
-                         .model = &plan->simulator->device.model,
-                         .profile = profile,
-                         .records = spending->records,
-                         .cluster_blocks = plan->cluster_blocks,
-                         .load_count = spending->records->len};
-    evidence.loads = spending->has_edge
-                         ? edge_loads(&spending->edge, spending->records, &evidence.load_count)
-                         : follower_sorted_loads(spending->records);
-    return evidence;
+    if (spending->has_edge)
+        return edge_loads(&spending->edge, spending->records, count);
+    *count = spending->records->len;
+    return follower_sorted_loads(spending->records);
 }
 
 /* The grid's work over the sample's. */
@@ -176,8 +169,15 @@ static DeviceStatus run_sample(GridPlan *plan, ModelledLaunch *modelled)
         continue;
 
     bool is_complete = spending.blocks + spending.probes == blocks;
-    Evidence evidence = evidence_of(&spending, modelled->profile);
-    G_GNUC_UNUSED g_autofree BlockLoad *loads = (BlockLoad *)evidence.loads;
+    uint64_t load_count;
+    g_autofree BlockLoad *loads = loads_of(&spending, &load_count);
+    Evidence evidence = {.kernel = timing_machine_kernel(plan),
+                         .model = &plan->simulator->device.model,
+                         .profile = modelled->profile,
+                         .records = spending.records,
+                         .cluster_blocks = plan->cluster_blocks,
+                         .loads = loads,
+                         .load_count = load_count};
     modelled->whole_work = (double)spending.work * replication_of(&spending, &evidence);
     bool is_cheap = plan->attempt->status == DEVICE_OK &&
                     modelled->whole_work <= (modelled->allowance ?: WHOLE_WORK);

@@ -5,11 +5,6 @@
 #include "engine/sim/machine/warp.h"
 #include "engine/sim/machine/watchdog.h"
 
-static size_t register_bytes(const DecodedKernel *kernel)
-{
-    return kernel->plane_count * sizeof(Plane);
-}
-
 static Block *block_new(Runner *runner)
 {
     const GridPlan *plan = runner->grid->plan;
@@ -19,7 +14,7 @@ static Block *block_new(Runner *runner)
     block->shared = (SharedMemory){g_malloc(plan->shared_bytes + 1), plan->shared_bytes};
     for (uint32_t index = 0; index < plan->warp_count; index++) {
         Warp *warp = &block->warps[index];
-        warp->banks[0] = g_aligned_alloc0(1, register_bytes(kernel), _Alignof(Plane));
+        warp->banks[0] = g_aligned_alloc0(1, kernel_register_bytes(kernel), _Alignof(Plane));
         warp->banks[OPERAND_CONSTANT] = (char *)kernel->constants;
         warp->predicates = g_new(uint32_t, kernel->predicate_count);
         warp->local = g_malloc0((size_t)kernel->stack_bytes * WARP_SIZE);
@@ -53,7 +48,7 @@ static void warp_start(Warp *warp)
     const Function *entry = kernel_entry(kernel);
     memset(planes_of(warp, plane_operand(PLANE_STACK)), 0, 2 * sizeof(Plane));
     memset(planes_of(warp, plane_operand(FIRST_REGISTER_PLANE)), 0,
-           register_bytes(kernel) - FIRST_REGISTER_PLANE * sizeof(Plane));
+           kernel_register_bytes(kernel) - FIRST_REGISTER_PLANE * sizeof(Plane));
     memset(warp->predicates, 0, kernel->predicate_count * sizeof *warp->predicates);
     warp->predicates[PREDICATE_TRUE] = ALL_LANES;
     if (entry->saved_offset > FRAME_HEADER_BYTES)

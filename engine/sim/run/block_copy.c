@@ -10,17 +10,12 @@ struct BlockCopy {
     Residency residency;
 };
 
-static size_t register_bytes(const DecodedKernel *kernel)
-{
-    return kernel->plane_count * sizeof(Plane);
-}
-
 /* `to` keeps its place, its notes and its buffers. */
 static void assign_warp(Warp *to, const Warp *from, const DecodedKernel *kernel)
 {
     Warp own = *to;
     *to = *from;
-    to->banks[0] = memcpy(own.banks[0], from->banks[0], register_bytes(kernel));
+    to->banks[0] = memcpy(own.banks[0], from->banks[0], kernel_register_bytes(kernel));
     to->predicates =
         memcpy(own.predicates, from->predicates, kernel->predicate_count * sizeof(uint32_t));
     to->local = memcpy(own.local, from->local, (size_t)kernel->stack_bytes * WARP_SIZE);
@@ -72,7 +67,7 @@ BlockCopy *block_copy_new(const Warp *running)
     block->shared.data = g_malloc(plan->shared_bytes + 1);
     block->warps = g_aligned_alloc0(plan->warp_count, sizeof(Warp), _Alignof(Warp));
     for (Warp *warp = block->warps; warp < block->warps + plan->warp_count; warp++) {
-        warp->banks[0] = g_malloc(register_bytes(kernel));
+        warp->banks[0] = g_malloc(kernel_register_bytes(kernel));
         warp->predicates = g_new(uint32_t, kernel->predicate_count);
         warp->local = g_malloc((size_t)kernel->stack_bytes * WARP_SIZE);
     }

@@ -135,12 +135,6 @@ static bool is_access(Role role)
     return role >= FIRST_RECORDED_ROLE && role < FIRST_ORDERED_ROLE;
 }
 
-static uint64_t operand_of(const Request *request, size_t index, uint32_t lane)
-{
-    return request->detail->width > WORD_BYTES ? wide_value(&request->words[2 * index], lane)
-                                               : request->words[index].lane[lane];
-}
-
 /* Its block has its turn, so memory holds still. Of the lanes on one word only one can succeed. */
 static uint32_t lanes_that_swap(const AccessEvent *event)
 {
@@ -151,8 +145,8 @@ static uint32_t lanes_that_swap(const AccessEvent *event)
     FOR_ACTIVE_LANES (lane, event->pattern->key.mask) {
         uint64_t word = 0, offset = access_lane_address(event, lane) - allocation->base;
         memcpy(&word, allocation->data + offset, MIN(request->detail->width, sizeof word));
-        if (has_lane(settled, lane) || operand_of(request, 0, lane) != word ||
-            operand_of(request, 1, lane) == word)
+        if (has_lane(settled, lane) || request_operand(request, 0, lane) != word ||
+            request_operand(request, 1, lane) == word)
             continue;
         swapped |= 1U << lane;
         settled |= lanes_matching(offsets, offsets->lane[lane], UINT32_MAX);

@@ -3,7 +3,7 @@
 #include "engine/sim/model/follow/route.h"
 #include "engine/sim/model/sm/state.h"
 
-enum { BANKS = 32, BANK_BYTES = 4 };
+enum { BANK_BYTES = 4 };
 
 static uint32_t word_of(const Operation *operation, uint32_t lane)
 {
@@ -13,10 +13,10 @@ static uint32_t word_of(const Operation *operation, uint32_t lane)
 /* How many tries the lanes need if no other warp gets in their way. */
 static uint32_t fewest_tries(const Operation *operation, uint32_t lanes)
 {
-    uint8_t queues[BANKS] = {0};
+    uint8_t queues[BANK_COUNT] = {0};
     uint32_t longest = 0;
     FOR_ACTIVE_LANES (lane, lanes) {
-        uint8_t *queue = &queues[word_of(operation, lane) % BANKS];
+        uint8_t *queue = &queues[word_of(operation, lane) % BANK_COUNT];
         ++*queue;
         longest = MAX(longest, *queue);
     }
@@ -37,7 +37,7 @@ static void serve_lanes(Sm *sm, TimedWarp *warp, const Operation *operation, dou
 {
     uint32_t busy_banks = 0;
     FOR_ACTIVE_LANES (lane, warp->retry.lanes) {
-        uint32_t word = word_of(operation, lane), bank = 1U << word % BANKS;
+        uint32_t word = word_of(operation, lane), bank = 1U << word % BANK_COUNT;
         if (!(busy_banks & bank) && swaps(sm, warp, word, now))
             warp->retry.lanes &= ~(1U << lane);
         busy_banks |= bank;
